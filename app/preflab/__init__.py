@@ -1,0 +1,1 @@
+"""Learn, review and teach preference data."""

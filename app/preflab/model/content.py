@@ -1,0 +1,117 @@
+"""What is judged: a prompt and two candidates. Text is kept exactly as given."""
+
+import hashlib
+from typing import Any
+
+import msgspec
+from msgspec import Struct
+
+Message = dict[str, Any]
+"""A chat turn in TRL's layout: `role`, `content` (text or a list of parts), and whatever else it came with."""
+
+Content = str | list[Message]
+
+
+class Asset(Struct, frozen=True, omit_defaults=True, gc=False):
+    """A file that a source names. `sha256` finds it in the workspace, and is None where it was not supplied."""
+
+    name: str
+    sha256: str | None = None
+    media_type: str | None = None
+
+
+class Prompt(Struct, frozen=True, omit_defaults=True, gc=False):
+    content: Content
+    tools: Any = None
+    images: tuple[Asset, ...] = ()
+    options: dict[str, Any] | None = None  # such as parallel_tool_calls or chat_template_kwargs
+
+
+class Candidate(Struct, frozen=True, omit_defaults=True, gc=False):
+    """One response. An image, audio or video has an `asset` and no `content`; a text file has both."""
+
+    content: Content | None = None
+    asset: Asset | None = None
+    id: str | None = None
+    model: str | None = None
+
+
+class Pair(Struct, frozen=True, omit_defaults=True, gc=False):
+    """Two candidates of one prompt. `a` and `b` are their order as first imported, never a screen side."""
+
+    prompt: Prompt
+    a: Candidate
+    b: Candidate
+    id: str | None = None  # the source's own ID for this pair
+    group: str | None = None  # the source's question, post or ranking ID: no part of the pair's identity
+    metadata: dict[str, Any] | None = None
+
+    @property
+    def assets(self) -> list[Asset]:
+        return [asset for asset in (*self.prompt.images, self.a.asset, self.b.asset) if asset]
+
+    def swapped(self) -> "Pair":
+        return msgspec.structs.replace(self, a=self.b, b=self.a)
+
+
+def text_of(content: Content | None) -> str:
+    """The words in some content, for measuring and searching: turns on their own lines, tool calls as JSON."""
+    if content is None or isinstance(content, str):
+        return content or ""
+    return "\n".join(message_text(message) for message in content)
+
+
+def message_text(message: Message) -> str:
+    content = message.get("content")
+    if isinstance(content, list):
+        content = "".join(str(part.get("text") or "") if isinstance(part, dict) else str(part) for part in content)
+    calls = message.get("tool_calls")
+    return str(content or "") + (msgspec.json.encode(calls).decode() if calls else "")
+
+
+_canonical = msgspec.json.Encoder(order="sorted").encode
+
+
+def _digest(prompt: object, first: bytes, second: bytes) -> bytes:
+    sides = (first, second) if first <= second else (second, first)
+    return hashlib.sha256(b"\n".join((_canonical(prompt), *sides))).digest()[:16]
+
+
+def _side(candidate: Candidate) -> bytes:
+    body = {"asset": candidate.asset.name} if candidate.asset else candidate.content
+    return _canonical((body, candidate.id, candidate.model))
+
+
+def identity(pair: Pair) -> tuple[bytes, bool]:
+    """A key that is the same for the same pair in either order, and whether this order is the key's reverse.
+
+    Assets count by name here, so that files supplied later join their pair; `assets_agree` compares their bytes.
+    Workspaces store this key: changing it needs a migration.
+    """
+    prompt, first, second = pair.prompt, _side(pair.a), _side(pair.b)
+    head = (prompt.content, prompt.tools, [image.name for image in prompt.images], prompt.options, pair.id)
+    return _digest(head, first, second), first > second
+
+
+def assets_agree(one: Pair, other: Pair) -> bool:
+    """Whether two pairs with one key, in one order, have the same bytes wherever both have a file."""
+    return all(
+        mine.sha256 == theirs.sha256
+        for mine, theirs in zip(one.assets, other.assets, strict=True)
+        if mine.sha256 and theirs.sha256
+    )
+
+
+def substance(candidate: Candidate) -> bytes:
+    """What a candidate says or shows, whatever its ID and model."""
+    asset = candidate.asset
+    return _canonical(
+        {"asset": asset.sha256 or asset.name} if asset and candidate.content is None else candidate.content
+    )
+
+
+def twin_key(pair: Pair) -> bytes:
+    """The same for pairs with the same content, in either order and under any IDs. Tombstones store it."""
+    prompt = pair.prompt
+    head = (prompt.content, prompt.tools, [image.sha256 or image.name for image in prompt.images])
+    return _digest(head, substance(pair.a), substance(pair.b))

@@ -1,0 +1,78 @@
+"""A dataset, and what it holds as the store hands it out."""
+
+from enum import StrEnum
+from typing import Any
+
+from msgspec import Struct
+
+from preflab.model.content import Pair
+from preflab.model.judgment import OVERALL, Judgment
+from preflab.model.outcome import Outcome, outcome
+
+
+class Dataset(Struct, frozen=True):
+    id: int
+    name: str
+    license: str
+    consent_basis: str
+    permitted_use: str
+    blind: bool
+    overlap: int  # how many reviewers each pair asks for
+    asks_reason: bool
+    requeued_before: int  # work under an earlier guideline version is asked for again
+    archived: bool
+    revision: int  # grows with every change to the data, so that results can be kept until then
+    created_at: str
+
+
+class Guideline(Struct, frozen=True):
+    version: int
+    text: str = ""
+    criteria: tuple[str, ...] = (OVERALL,)
+    tags: tuple[str, ...] = ("both bad", "both good")
+    author: str = ""
+    created_at: str = ""
+
+
+class SourceState(StrEnum):
+    STAGING = "staging"  # being written, and seen by nobody
+    LIVE = "live"
+    WITHDRAWN = "withdrawn"
+
+
+class Source(Struct, frozen=True):
+    """One imported file."""
+
+    id: int
+    name: str
+    bytes: int
+    sha256: str
+    format: str
+    mapping: dict[str, Any]
+    state: SourceState
+    criteria: list[str]
+    rows: int
+    accepted: int
+    duplicates: int
+    quarantined: int
+    pairs: int
+    judgments: int
+    created_at: str
+
+
+class Case(Struct, gc=False):
+    """A stored pair with its whole history: its judgments in stored order, undone ones included."""
+
+    id: int
+    pair: Pair
+    judgments: list[Judgment]
+    overlap: int = 1
+    chosen_first: bool = False
+    split: str | None = None
+    restricted: bool = False
+    lineup: int | None = None
+    source: int = 0
+    row: int = 0
+
+    def outcome(self, criterion: str = OVERALL) -> Outcome:
+        return outcome(self.judgments, criterion, self.overlap)

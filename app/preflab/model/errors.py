@@ -1,0 +1,25 @@
+"""Errors whose message is written for the person who sees it. Anything else is a bug."""
+
+
+class PreflabError(Exception):
+    """A wrong call or an unreadable file. The message says what happened, where, and how to mend it."""
+
+
+class CheckFailed(PreflabError):
+    """The call was right, but the data failed a check."""
+
+
+class NotFound(PreflabError):
+    """There is no such thing, or none that this person may know of."""
+
+
+class NotAllowed(PreflabError):
+    """This person's role does not allow it."""
+
+
+class NotSignedIn(NotAllowed):
+    """It needs an account."""
+
+
+class Unavailable(PreflabError):
+    """The database or the disk cannot take it now. Nothing was stored, and the same call may work later."""

@@ -1,0 +1,107 @@
+"""Who said what about a pair."""
+
+from collections.abc import Iterable
+from enum import IntEnum, StrEnum
+from typing import Any
+
+from msgspec import Struct, structs
+
+OVERALL = "overall"
+"""The criterion of a judgment that names none."""
+
+
+class Verdict(StrEnum):
+    A = "a"
+    B = "b"
+    TIE = "tie"
+    ABSTAIN = "abstain"
+    NEEDS_REVIEW = "needs_review"
+
+    def swapped(self) -> "Verdict":
+        """The same opinion, about the same pair in the other order."""
+        return {Verdict.A: Verdict.B, Verdict.B: Verdict.A}.get(self, self)
+
+
+VOTES = (Verdict.A, Verdict.B, Verdict.TIE)
+"""The verdicts that compare. The other two are counted, but are not votes."""
+
+
+class Tier(IntEnum):
+    """The highest tier that has a judgment decides a pair."""
+
+    MODEL = 1
+    IMPORTED = 2  # imported people and unnamed sources
+    REVIEWER = 3
+    ADJUDICATION = 4
+
+
+class Note(Struct, frozen=True, omit_defaults=True, gc=False):
+    """The free text of a judgment. It is stored apart, so that it can be erased while the verdict stays."""
+
+    reason: str | None = None
+    tags: tuple[str, ...] = ()
+    record_id: str | None = None  # the source's own name for this judgment
+    ranking: str | None = None  # the ranking that implies it
+    ranks: tuple[float, float] | None = None  # of a and b in that ranking, as given
+    metadata: dict[str, Any] | None = None
+
+
+NO_NOTE = Note()
+
+
+class Judgment(Struct, frozen=True, gc=False):
+    verdict: Verdict
+    tier: Tier = Tier.IMPORTED
+    annotator: str | None = None  # None: an unnamed source, whose votes never supersede each other
+    criterion: str = OVERALL
+    note: Note = NO_NOTE
+    time: str | None = None  # as `times.stamp` writes it
+    confidence: float | None = None
+    guideline: int | None = None
+    left: Verdict | None = None  # which of a and b was shown on the left, where known
+    blind: bool = False
+    retracted: bool = False
+    # The rest is set by the store.
+    id: int = 0
+    uid: str | None = None  # the ID that the browser gave it
+    account: int | None = None  # an imported annotator has none, whatever its name
+    source: int | None = None
+    row: int | None = None
+
+    @property
+    def voter(self) -> tuple[str, int | None, Tier] | None:
+        """What two judgments share if they are one annotator's. Adjudicating is a capacity of its own."""
+        return None if self.annotator is None else (self.annotator, self.account, self.tier)
+
+    @property
+    def record_id(self) -> str | None:
+        return self.note.record_id or self.uid
+
+    @property
+    def identity(self) -> tuple[object, ...]:
+        """What a row must repeat, besides the pair, to be a duplicate."""
+        return self.annotator, self.criterion, self.verdict, self.note.reason, self.time, self.record_id
+
+    def swapped(self) -> "Judgment":
+        """The same judgment, about the same pair in the other order."""
+        note = structs.replace(self.note, ranks=self.note.ranks[::-1]) if self.note.ranks else self.note
+        return structs.replace(self, verdict=self.verdict.swapped(), left=self.left and self.left.swapped(), note=note)
+
+
+def latest(judgments: Iterable[Judgment]) -> list[Judgment]:
+    """Each annotator's latest judgment under each criterion, oldest first, without those that were undone.
+
+    `judgments` are one pair's, in stored order. Their times decide, so a late retry never overrides a newer verdict;
+    one without a time follows those stored before it.
+    """
+    timed, newest = [], ""
+    for judgment in judgments:
+        if not judgment.retracted:
+            newest = max(newest, judgment.time or "")
+            timed.append((judgment.time or newest, len(timed), judgment))
+    standing: dict[object, Judgment] = {}
+    for _, position, judgment in sorted(timed):
+        key = (judgment.voter or position, judgment.criterion)
+        standing.pop(key, None)
+        standing[key] = judgment
+    return list(standing.values())

@@ -1,0 +1,19 @@
+"""Short names that the database compares and pages list: datasets, people, models, criteria, splits."""
+
+import re
+
+from preflab.model.errors import PreflabError
+
+NAME_LIMIT = 200
+_UNFIT = re.compile(r"[\x00-\x1f\ud800-\udfff]")
+
+
+def is_name(value: str) -> bool:
+    return 0 < len(value) <= NAME_LIMIT and not value.isspace() and not _UNFIT.search(value)
+
+
+def checked_name(value: str, what: str) -> str:
+    """A name as a person typed it, without its edge spaces."""
+    if not is_name(value.strip()):
+        raise PreflabError(f"{what} must be 1 to {NAME_LIMIT} characters on one line.")
+    return value.strip()

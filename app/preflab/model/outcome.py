@@ -1,0 +1,65 @@
+"""What a pair's judgments add up to. Derived, never typed in."""
+
+from collections.abc import Sequence
+from enum import StrEnum
+
+from msgspec import Struct
+
+from preflab.model.judgment import VOTES, Judgment, Tier, Verdict, latest
+
+
+class Status(StrEnum):
+    """In the order in which they need attention."""
+
+    NEEDS_REVIEW = "needs_review"
+    DISPUTED = "disputed"
+    PENDING = "pending"
+    UNLABELLED = "unlabelled"
+    TIE = "tie"
+    DECIDED = "decided"
+
+
+class Outcome(Struct, frozen=True, gc=False):
+    status: Status
+    winner: Verdict | None = None  # A or B, and only when decided
+    carrier: Judgment | None = None  # the newest judgment that says what the outcome says
+
+
+def outcome(judgments: Sequence[Judgment], criterion: str, overlap: int = 1) -> Outcome:
+    """The outcome of one pair under one criterion, in a dataset that asks for `overlap` reviewers."""
+    counted = [j for j in latest(judgments) if j.criterion == criterion and j.verdict is not Verdict.ABSTAIN]
+    if not counted:
+        return Outcome(Status.UNLABELLED)
+    tier = max(judgment.tier for judgment in counted)
+    deciding = [j for j in (_since_reopening(counted) if tier is Tier.ADJUDICATION else counted) if j.tier is tier]
+    holding = [j for j in deciding or counted if j.verdict is Verdict.NEEDS_REVIEW]
+    if holding:
+        return Outcome(Status.NEEDS_REVIEW, carrier=holding[-1])
+    if tier is Tier.REVIEWER and len(deciding) < overlap:
+        return Outcome(Status.PENDING)
+    for vote in VOTES:
+        agreeing = [judgment for judgment in deciding if judgment.verdict is vote]
+        if 2 * len(agreeing) > len(deciding):
+            if vote is Verdict.TIE:
+                return Outcome(Status.TIE, carrier=agreeing[-1])
+            return Outcome(Status.DECIDED, vote, agreeing[-1])
+    return Outcome(Status.DISPUTED)
+
+
+def _since_reopening(counted: list[Judgment]) -> list[Judgment]:
+    """A `needs_review` voids the adjudications before it."""
+    holds = [place for place, judgment in enumerate(counted) if judgment.verdict is Verdict.NEEDS_REVIEW]
+    return counted[holds[-1] + 1 :] if holds else counted
+
+
+def overall_status(judgments: Sequence[Judgment], overlap: int) -> Status:
+    """The status that most needs attention, among the criteria under which the pair was judged."""
+    criteria = {judgment.criterion for judgment in judgments if not judgment.retracted}
+    statuses = {outcome(judgments, criterion, overlap).status for criterion in criteria}
+    for status in _BY_URGENCY:
+        if status in statuses:
+            return status
+    return Status.UNLABELLED
+
+
+_BY_URGENCY = tuple(Status)

@@ -1,0 +1,10 @@
+"""How long work tells of its progress without printing."""
+
+from collections.abc import Callable
+
+Progress = Callable[[float, str], None]
+"""Called with the share that is done, from 0 to 1, and a few words on the current step."""
+
+
+def silent(done: float, step: str) -> None:
+    """The `Progress` of a caller who is not watching."""

@@ -1,0 +1,43 @@
+// Writes app/preflab/built/: one bundle for each src/NAME/main.ts, and the Python runtime.
+import { createHash } from "node:crypto";
+import { existsSync, mkdirSync, readFileSync, readdirSync, renameSync, writeFileSync } from "node:fs";
+import { basename, join } from "node:path";
+import { fileURLToPath } from "node:url";
+import { gzipSync } from "node:zlib";
+import { build } from "esbuild";
+import { runtimeFiles } from "./runtime.mjs";
+
+const here = fileURLToPath(new URL(".", import.meta.url));
+const out = join(here, "../app/preflab/built");
+
+async function bundles() {
+  const names = readdirSync(join(here, "src")).filter((name) => existsSync(join(here, "src", name, "main.ts")));
+  const { outputFiles } = await build({
+    entryPoints: Object.fromEntries(names.map((name) => [name, join(here, "src", name, "main.ts")])),
+    loader: { ".css": "text", ".html": "text" },
+    bundle: true,
+    minify: true,
+    format: "esm",
+    target: "es2022",
+    outdir: out,
+    write: false,
+  });
+  return Object.fromEntries(outputFiles.map((file) => [basename(file.path), file.contents]));
+}
+
+// A running server never sees half a file.
+function replace(path, bytes) {
+  writeFileSync(`${path}.${process.pid}`, bytes);
+  renameSync(`${path}.${process.pid}`, path);
+}
+
+// Files are kept gzipped, as they are served. Their digests version the URLs, which browsers cache for good.
+mkdirSync(out, { recursive: true });
+const manifest = join(out, "digests.json");
+const before = existsSync(manifest) ? JSON.parse(readFileSync(manifest, "utf8")) : {};
+const digests = {};
+for (const [name, bytes] of Object.entries({ ...(await bundles()), ...(await runtimeFiles()) })) {
+  digests[name] = createHash("sha256").update(bytes).digest("hex").slice(0, 16);
+  if (digests[name] !== before[name]) replace(join(out, `${name}.gz`), gzipSync(bytes, { level: 9 }));
+}
+replace(manifest, JSON.stringify(digests));
