@@ -1,0 +1,43 @@
+"""The array types of the audit, and the few ways in which it walks over ragged data."""
+
+from collections.abc import Iterator
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+Ints = NDArray[np.integer[Any]]
+Floats = NDArray[np.floating[Any]]
+Flags = NDArray[np.bool_]
+
+
+def offsets(sizes: Ints) -> Ints:
+    """Where each of some consecutive runs starts, and where the last one ends."""
+    return np.concatenate(([0], np.cumsum(sizes, dtype=np.int64)))
+
+
+def ranges(starts: Ints, sizes: Ints) -> Ints:
+    """`range(start, start + size)` for each start and size, end to end."""
+    bounds = offsets(sizes)
+    return np.arange(bounds[-1]) + np.repeat(starts - bounds[:-1], sizes)
+
+
+def batches(sizes: Ints, budget: int) -> Iterator[slice]:
+    """Consecutive slices whose sizes add up to at most `budget`, or that hold a single larger item."""
+    bounds, start = offsets(sizes), 0
+    while start < len(sizes):
+        stop = max(start + 1, int(np.searchsorted(bounds, bounds[start] + budget, side="right")) - 1)
+        yield slice(start, stop)
+        start = stop
+
+
+def run_starts(values: Ints) -> Flags:
+    """True wherever a value differs from the one before it."""
+    starts = np.ones(len(values), dtype=bool)
+    starts[1:] = values[1:] != values[:-1]
+    return starts
+
+
+def members(labels: Ints, wanted: int) -> list[int]:
+    """The positions that have one label."""
+    return [int(position) for position in np.flatnonzero(labels == wanted)]

@@ -1,0 +1,173 @@
+"""Find and mask email addresses, phone numbers, card numbers and secrets.
+
+These are patterns: they do not find names, postal addresses or anything inside an image.
+"""
+
+import re
+import string
+from collections.abc import Iterator
+from enum import StrEnum
+from typing import NamedTuple
+
+from preflab.model.dataset import Case
+
+
+class Kind(StrEnum):
+    EMAIL = "email"
+    PHONE = "phone"
+    CARD = "card"
+    SECRET = "secret"
+
+
+class Match(NamedTuple):
+    start: int
+    end: int
+    kind: Kind
+
+
+class _Rule(NamedTuple):
+    kind: Kind
+    cues: tuple[bytes, ...]  # the pattern is only run on a text whose skeleton has one of these
+    pattern: re.Pattern[str]  # its group `found`, if it has one, is the part that is personal
+
+
+def _rule(kind: Kind, cues: str, pattern: str) -> _Rule:
+    # ASCII, so that a number between two Chinese characters stands on its own.
+    return _Rule(kind, tuple(cues.encode().split()), re.compile(pattern, re.VERBOSE | re.ASCII))
+
+
+# A text's skeleton is in lower case, has 0 for every digit, and lacks what people write between digits. Searching it
+# for a few fixed strings is many times quicker than running the patterns, and most texts have none of them.
+_SKELETON = bytes.maketrans(
+    (string.ascii_uppercase + string.digits).encode(), string.ascii_lowercase.encode() + b"0" * 10
+)
+_BETWEEN_DIGITS = b" .()-"
+
+_LETTER = r"A-Za-z\u00c0-\u024f"
+_NUMBER_STARTS = r"(?<![\w+]) (?<!\d[.,/-]) (?<![A-Fa-f\d]{4}-)"
+_NUMBER_ENDS = r"(?![\w]|[.,/-]\d)"
+_RULES = (
+    _rule(
+        Kind.EMAIL,
+        "@",
+        rf"""(?<![{_LETTER}\d._%+-]) (?!git@) [{_LETTER}\d._%+-]{{1,64}}
+        @ (?:[{_LETTER}\d-]{{1,63}}\.){{1,8}} (?!(?:png|jpe?g|gif|svg|webp)\b) [A-Za-z]{{2,24}} (?![A-Za-z\d])""",
+    ),
+    _rule(
+        Kind.CARD,
+        "0" * 13,
+        rf"""{_NUMBER_STARTS} (?=4|5[1-5]|2[2-7]|3[04-8]|6[0245])
+        (?: \d{{15,16}} | [46]\d{{18}} | \d{{4}} ([ -]) (?: \d{{4}}\1\d{{4}}\1\d{{4}} | \d{{6}}\1\d{{4,5}} ) )
+        (?![\w]|[.-]\d)""",
+    ),
+    _rule(
+        Kind.PHONE,
+        "0" * 7,
+        rf"""{_NUMBER_STARTS} (?:
+            \+[1-9] (?!\d*\.\d+(?![.\d])) (?:[ .()-]{{0,2}}\d){{8,14}}                  # international, not a decimal
+          | (?:1[ .-]?)? \([2-9]\d\d\)[ -]?\d{{3}}[ .-]?\d{{4}}                        # North American
+          | (?:1[.-])? [2-9]\d\d([.-])\d{{3}}\1\d{{4}}
+          | (?<!\d\ ) (?: 0[1-9]\d{{1,3}}([ -])\d{{3,4}}\2\d{{4}} | 0[1-9]\d{{3}}\ \d{{6}}  # national, with a trunk zero
+                        | 0[1-9]([ .])\d\d(?:\3\d\d){{3}} | 1[3-9]\d([ -])\d{{4}}\4\d{{4}} ) (?!\ \d{{3}})
+        ) {_NUMBER_ENDS}""",
+    ),
+    _rule(
+        Kind.PHONE,
+        "0" * 7,
+        rf"""(?: (?<![A-Za-z]) (?i:(?:tele|cell)?phone|tel|mobile|cell|fax|whatsapp|(?:call|text|reach)\ (?:me|us|him|her))
+                 (?i:[ _]?(?:number|no)|\ (?:is|at|on))* | 电话|電話|手机|手機 ) [号號码碼是为：:="'.\# ]{{0,6}}
+        (?!\d{{4}}-\d\d-\d\d) (?P<found> \(?\d (?:[ .()-]{{0,2}}\d){{6,14}} ) {_NUMBER_ENDS}""",
+    ),
+    _rule(
+        Kind.SECRET,
+        "_",
+        r"""\b (?: gh[pousr]_[A-Za-z\d]{30,} | github_pat_\w{30,} | (?:hf|npm)_[A-Za-z\d]{30,}
+                 | [sr]k_(?:live|test)_[A-Za-z\d]{16,} )""",
+    ),
+    _rule(
+        Kind.SECRET,
+        "sk- xox glpat-",
+        r"\b (?:sk|xox[abprs]|glpat)- (?=[\w-]{0,80}\d) (?=[\w-]{0,80}[A-Za-z\d]{12}) [\w-]{20,}",
+    ),
+    _rule(Kind.SECRET, "akia asia aiza", r"\b (?: A[KS]IA[A-Z\d]{16}\b | AIza[\w-]{35} )"),
+    _rule(Kind.SECRET, "eyj", r"(?<![\w-]) eyJ[\w-]{8,} \.eyJ[\w-]{8,} \.[\w-]{8,}"),
+    _rule(
+        Kind.SECRET,
+        "privatekey",
+        r"-----BEGIN\ [A-Z ]{0,20}PRIVATE\ KEY[A-Z ]{0,8}----- [^-]* (?:-----END[A-Z ]*-----)?",
+    ),
+    _rule(Kind.SECRET, "@", r"://[^\s:/@]{1,64}: (?P<found>(?!(?i:pass(?:word)?)@)[^\s/@<{$]{3,128}) @"),
+    _rule(
+        Kind.SECRET,
+        "passw secret key token bearer",
+        r"""(?i: (?:passw(?:or)?d|secret|(?:api|access|secret)[ _-]?key|token) ["']? (?:\ ?[:=]|\ is) | bearer ) \ ? ["']?
+        (?P<found> (?=[^\s"']{0,80}\d) (?=[^\s"']{0,80}[A-Za-z]) [\w!@\#$%^&*+/=~-]{8,} ) (?![\w(\[]|\.\w)""",
+    ),
+)
+
+
+def matches(text: str) -> list[Match]:
+    """Where `text` has personal data, in order. Matches of different kinds may overlap."""
+    written = text.encode(errors="replace")
+    skeleton = written.translate(_SKELETON, _BETWEEN_DIGITS)
+    found = set()
+    for kind, cues, pattern in _RULES:
+        for cue in cues:
+            if cue in (written if b"-" in cue else skeleton):
+                for match in pattern.finditer(text):
+                    if kind is not Kind.CARD or _passes_luhn(match[0]):
+                        found.add(Match(*match.span("found" if "found" in pattern.groupindex else 0), kind))
+                break
+    return sorted(found)
+
+
+def _passes_luhn(number: str) -> bool:
+    digits = [int(character) for character in reversed(number) if character.isdigit()]
+    return (sum(digits[::2]) + sum(sum(divmod(2 * digit, 10)) for digit in digits[1::2])) % 10 == 0
+
+
+def masked(text: str) -> str:
+    """`text` with each piece of personal data replaced by its kind, such as `[email]`."""
+    pieces, done = [], 0
+    for start, end, kind in matches(text):
+        if start >= done:
+            pieces += [text[done:start], f"[{kind}]"]
+        done = max(done, end)
+    return "".join([*pieces, text[done:]])
+
+
+def scanned_text(case: Case) -> str:
+    """Everything of a case that could leave in a release: prompt, candidates, metadata and every judgment's note."""
+    pair = case.pair
+    values: list[object] = [pair.prompt.content, pair.prompt.tools, pair.prompt.options, pair.metadata]
+    values += [pair.id, pair.group, *(asset.name for asset in pair.assets)]
+    for candidate in (pair.a, pair.b):
+        values += [candidate.content, candidate.id, candidate.model]
+    for judgment in case.judgments:
+        note = judgment.note
+        values += [note.reason, note.metadata, note.record_id, note.ranking, *note.tags]
+    return "\n".join(_lines(values))
+
+
+def _lines(values: list[object]) -> Iterator[str]:
+    """The text in nested values. A value stays beside its key, which may be what gives it away: `phone: 5550100`."""
+    waiting = values[::-1]
+    while waiting:
+        value = waiting.pop()
+        if isinstance(value, str):
+            yield value
+        elif isinstance(value, dict):
+            for key, inner in value.items():
+                if isinstance(inner, str | int):
+                    yield f"{key}: {inner}"
+                else:
+                    waiting += [inner, key]
+        elif isinstance(value, list | tuple):
+            waiting += reversed(value)
+        elif isinstance(value, int):
+            yield str(value)
+
+
+def kinds_in(case: Case) -> set[Kind]:
+    """The kinds of personal data anywhere in a case."""
+    return {match.kind for match in matches(scanned_text(case))}

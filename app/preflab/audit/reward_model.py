@@ -1,0 +1,132 @@
+"""A quick reward model: a weight for each word and one for length, fitted with the Bradley-Terry loss.
+
+That loss, -log sigmoid(reward(winner) - reward(loser)), is logistic regression without an intercept on the difference
+between the two sides' features.
+"""
+
+import warnings
+from array import array
+from collections.abc import Sequence
+from functools import cached_property
+
+import numpy as np
+from msgspec import Struct
+from scipy import sparse
+from scipy.special import expit
+from sklearn.exceptions import ConvergenceWarning
+from sklearn.linear_model import LogisticRegression
+from sklearn.model_selection import GroupKFold
+from threadpoolctl import threadpool_limits
+
+from preflab.audit.arrays import Floats, Ints, offsets, ranges
+from preflab.audit.prompts import prompt_groups
+from preflab.audit.shares import Share, share
+from preflab.audit.words import BATCH_CHARACTERS, as_sets, word_hashes
+
+FOLDS = 5
+ENOUGH_PAIRS = 20
+TRAINING_LIMIT = 20_000
+"""Each fold is fitted on a sample of at most this many pairs. Every pair is still scored."""
+
+_BITS = 16
+_LENGTH_SCALE = 0.25  # puts a log length on the scale of the word features, whose vector has unit length
+_SCORING_BATCH = 10_000
+
+
+class Responses:
+    """Texts, numbered as they arrive and kept only as their lengths and two bytes for each distinct word."""
+
+    def __init__(self) -> None:
+        self._lengths = array("q")
+        self._words = array("H")
+        self._sizes = array("q")
+        self._waiting: list[str] = []
+        self._waiting_size = 0
+
+    def add(self, text: str) -> int:
+        self._lengths.append(len(text))
+        self._waiting.append(text)
+        self._waiting_size += len(text) + 1
+        if self._waiting_size >= BATCH_CHARACTERS:
+            self._hash_waiting()
+        return len(self._lengths) - 1
+
+    def _hash_waiting(self) -> None:
+        words, sizes = as_sets(*word_hashes(self._waiting), len(self._waiting), _BITS)
+        self._words.frombytes(words.astype(np.uint16).tobytes())
+        self._sizes.frombytes(sizes.astype(np.int64).tobytes())
+        self._waiting, self._waiting_size = [], 0
+
+    @cached_property
+    def _bounds(self) -> Ints:
+        self._hash_waiting()
+        return offsets(np.frombuffer(self._sizes, np.int64))
+
+    @property
+    def lengths(self) -> Ints:
+        """In characters."""
+        return np.frombuffer(self._lengths, np.int64)
+
+    def features(self, chosen: Ints) -> sparse.csr_array:
+        starts = self._bounds[chosen]
+        sizes = self._bounds[chosen + 1] - starts
+        words = np.frombuffer(self._words, np.uint16)[ranges(starts, sizes)].astype(np.int32)
+        weights = np.repeat((sizes.clip(1) ** -0.5).astype(np.float32), sizes)
+        present = sparse.csr_array((weights, words, offsets(sizes).astype(np.int32)), shape=(len(chosen), 1 << _BITS))
+        length = (_LENGTH_SCALE * np.log1p(self.lengths[chosen])).astype(np.float32)
+        return sparse.hstack((present, sparse.csr_array(length[:, None])), format="csr")
+
+
+class RewardScores(Struct, frozen=True):
+    """Accuracy on pairs whose prompt group the model had not seen. Two equal rewards count as half right."""
+
+    groups: int
+    accuracy: Share
+    length_only: Share
+
+
+def cross_validate(
+    responses: Responses, winners: Ints, losers: Ints, groups: Ints
+) -> tuple[RewardScores, Floats] | None:
+    """The scores, and each pair's held-out probability that its winner wins. None where there is not enough data."""
+    group_count = len(np.unique(groups))
+    if len(winners) < ENOUGH_PAIRS or group_count < 2:
+        return None
+    longer = np.sign(responses.lengths[winners] - responses.lengths[losers])
+    margins, by_length = np.zeros(len(winners)), np.zeros(len(winners))
+    for seen, unseen in GroupKFold(min(FOLDS, group_count), shuffle=True, random_state=0).split(winners, groups=groups):
+        sample = np.random.default_rng(0).permutation(seen)[:TRAINING_LIMIT]
+        weights = _fit(responses.features(winners[sample]) - responses.features(losers[sample]))
+        for part in np.array_split(unseen, len(unseen) // _SCORING_BATCH + 1):
+            margins[part] = responses.features(winners[part]) @ weights - responses.features(losers[part]) @ weights
+        by_length[unseen] = longer[unseen] * np.sign(longer[seen].sum())
+    # A penalised fit is too timid: one factor, fitted on the held-out margins, makes its probabilities mean what they say.
+    scale = max(0.0, float(_fit(sparse.csr_array(margins[:, None]))[0]))
+    return RewardScores(group_count, _accuracy(margins), _accuracy(by_length)), expit(scale * margins)
+
+
+def _fit(differences: sparse.csr_array) -> Floats:
+    """The weights under which the differences (winner minus loser) are most likely to be positive."""
+    if differences.shape[0] == 1:
+        differences = sparse.vstack((differences, differences), format="csr")
+    # The loss is the same for a row negated and labelled the other way, and scikit-learn needs to see both labels.
+    signs = np.resize(np.array([1, -1], np.float32), differences.shape[0])
+    model = LogisticRegression(fit_intercept=False, max_iter=50)
+    # One thread, so that sums are made in one order and a report is the same every time.
+    with threadpool_limits(1), warnings.catch_warnings(action="ignore", category=ConvergenceWarning):
+        return np.asarray(model.fit(sparse.diags_array(signs) @ differences, signs).coef_[0])
+
+
+def _accuracy(margins: Floats) -> Share:
+    accuracy = share(int((margins > 0).sum() + (margins == 0).sum() // 2), len(margins))
+    assert accuracy is not None
+    return accuracy
+
+
+def reward_scores(records: Sequence[tuple[str, str, str]]) -> RewardScores | None:
+    """Cross-validate on (prompt, chosen, rejected) texts."""
+    responses = Responses()
+    sides = np.array([(responses.add(chosen), responses.add(rejected)) for _, chosen, rejected in records], int)
+    groups = np.array(prompt_groups(prompt for prompt, _, _ in records), int)
+    result = cross_validate(responses, *sides.reshape(-1, 2).T, groups=groups)
+    return result[0] if result else None
