@@ -1,0 +1,52 @@
+"""Watches what a learner's code imports: supplied help is noted, and the finished function is refused."""
+
+import ast
+import sys
+from collections.abc import Iterator
+from contextlib import contextmanager
+from importlib.machinery import ModuleSpec
+from types import ModuleType
+
+from .explaining import FinishedFunction
+
+SUPPLIED = "dataset_tools"
+_FINISHED = ("dataset_tools.core", "preflab")
+
+
+class ImportWatch:
+    """An import hook. It is only asked about modules that are not loaded, so it hides those that it cares about."""
+
+    def __init__(self) -> None:
+        self._used = False
+        self._hidden: dict[str, ModuleType] = {}
+
+    @contextmanager
+    def watching(self) -> Iterator[None]:
+        names = [name for name in sys.modules if name.partition(".")[0] == SUPPLIED]
+        self._hidden = {name: sys.modules.pop(name) for name in names}
+        sys.meta_path.insert(0, self)
+        try:
+            yield
+        finally:
+            sys.meta_path.remove(self)
+            sys.modules.update(self._hidden)
+
+    def find_spec(self, name: str, path: object = None, target: object = None) -> ModuleSpec | None:
+        if name in _FINISHED:
+            raise FinishedFunction(f"{name} cannot be imported in an attempt")
+        self._used |= name.partition(".")[0] == SUPPLIED
+        return ModuleSpec(name, self) if name in self._hidden else None  # type: ignore[arg-type]
+
+    def create_module(self, spec: ModuleSpec) -> None:
+        return None
+
+    def exec_module(self, module: ModuleType) -> None:
+        sys.modules[module.__name__] = self._hidden[module.__name__]
+
+    def support_used(self, source: str) -> list[str]:
+        """The supplied names that `source` takes, or just the package's name if it gets at them some other way."""
+        if not self._used:
+            return []
+        imports = [node for node in ast.walk(ast.parse(source)) if isinstance(node, ast.ImportFrom)]
+        names = {alias.name for node in imports if (node.module or "").startswith(SUPPLIED) for alias in node.names}
+        return sorted(names - {"*"}) or [SUPPLIED]

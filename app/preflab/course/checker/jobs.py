@@ -1,0 +1,108 @@
+"""What the page can ask of Python. Each job takes and gives plain JSON values."""
+
+import json
+import platform
+from collections.abc import Callable
+from contextlib import redirect_stdout
+from functools import cache
+from io import StringIO
+from typing import Any
+
+from .attempt import PRACTICE, Attempt, Check, checks_in
+from .explaining import Problem, explain, headline
+from .showing import show
+from .tracing import TraceFull, Tracer
+
+EXAMPLE = "example.py"
+KEPT, REFUSED = "kept", "refused"
+
+Reply = dict[str, Any]
+Announce = Callable[[str], object]
+
+
+@cache
+def load_checks(source: str) -> list[Check]:
+    """Cached, so that the browser can compile a test file ahead of the runs that use it."""
+    namespace: dict[str, Any] = {"__name__": "test_practice"}
+    exec(compile(source, "test_practice.py", "exec"), namespace)
+    return checks_in(namespace)
+
+
+def check(announce: Announce, code: str, checks: str, seed: int) -> Reply:
+    """Run every check. Each is announced first, so that an endless loop can be laid at the right door."""
+    attempt = Attempt({PRACTICE: code}, seed)
+    loaded, problem, results = load_checks(checks), attempt.load_problem, []
+    for one in loaded:
+        announce(one.__name__)
+        results.append(attempt.run(one))
+    return {
+        "results": results,
+        "problem": problem,
+        "support": attempt.support_used,
+        "python": platform.python_version(),
+    }
+
+
+def run(announce: Announce, files: dict[str, str], main: str) -> Reply:
+    """Run `main` as a script. It may import `practice`, if that is among the files."""
+    return {"problem": _run_script(Attempt(files), main)}
+
+
+def _run_script(attempt: Attempt, main: str) -> Problem | None:
+    with attempt.running() as caught:
+        if main != PRACTICE and PRACTICE in attempt.files:
+            attempt.execute(PRACTICE, "practice")
+        attempt.execute(main, "__main__")
+    error = caught.error
+    return explain(error, attempt.files) if error and not isinstance(error, TraceFull) else None
+
+
+def trace(announce: Announce, files: dict[str, str], main: str) -> Reply:
+    """Run `main` as a script, recording each step."""
+    output = StringIO()
+    tracer = Tracer(files, output)
+    with redirect_stdout(output), tracer.recording():
+        problem = _run_script(Attempt(files), main)
+    return _traced(tracer, output, problem)
+
+
+def trace_check(announce: Announce, code: str, checks: str, seed: int, name: str) -> Reply:
+    """Record the steps of the call that one check made last: if the check fails, the call that failed."""
+    attempt, output = Attempt({PRACTICE: code}, seed), StringIO()
+    tracer = Tracer(attempt.files, output)
+    chosen = next(one for one in load_checks(checks) if one.__name__ == name)
+    problem = attempt.load_problem
+    with redirect_stdout(output), tracer.recording(last_call_only=True):
+        attempt.run(chosen)
+    return _traced(tracer, output, problem)
+
+
+def _traced(tracer: Tracer, output: StringIO, problem: Problem | None) -> Reply:
+    shown = output.getvalue()[: min(tracer.steps[-1]["printed"] if tracer.steps else 0, 20_000)]
+    return {"steps": tracer.steps, "full": tracer.full, "output": shown, "problem": problem}
+
+
+def experiment(announce: Announce, example: str, cases: list[str], choices: list[str]) -> Reply:
+    """Evaluate each case after the example. A `ValueError` is "refused"; a value that is not a choice is "kept"."""
+    attempt, outcomes = Attempt({EXAMPLE: example}), []
+    for case in cases:
+        with redirect_stdout(StringIO()), attempt.running() as caught:
+            value = eval(case, vars(attempt.execute(EXAMPLE, "example")))
+        if caught.error:
+            outcome = REFUSED if isinstance(caught.error, ValueError) else "an error"
+            outcomes.append({"outcome": outcome, "shown": headline(caught.error)})
+        elif isinstance(value, str) and value in choices:
+            outcomes.append({"outcome": value, "shown": ""})
+        else:
+            outcomes.append({"outcome": KEPT, "shown": show(value)})
+    return {"outcomes": outcomes}
+
+
+_JOBS: dict[str, Callable[..., Reply]] = {job.__name__: job for job in (check, run, trace, trace_check, experiment)}
+
+
+def answer(request: str, announce: Announce) -> str:
+    """`request` is a JSON object: `job` names a function above, and the other keys are its arguments."""
+    arguments = json.loads(request)
+    encode = json.JSONEncoder().encode  # taken first: the learner's code may patch the json module
+    return encode(_JOBS[arguments.pop("job")](announce, **arguments))

@@ -1,0 +1,143 @@
+"""An exercise, read from its folder. docs/exercises.md describes the format."""
+
+import ast
+import re
+import tomllib
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Annotated, Literal, TypeVar
+
+import msgspec
+from msgspec import Meta, Struct
+
+from preflab.course.checker.jobs import KEPT, REFUSED
+from preflab.model.errors import PreflabError
+
+SECTIONS = ("Idea", "Example", "Task", "New inputs", "Idea to keep")
+CHECKS = "test_practice.py"
+_NAME = re.compile(r"[a-z0-9]+(-[a-z0-9]+)*")
+_HEADING = re.compile(rf"^## ({'|'.join(SECTIONS)})[ \t]*$", re.MULTILINE)
+
+Words = Annotated[str, Meta(min_length=1)]
+Shape = TypeVar("Shape")
+
+
+class Question(Struct, forbid_unknown_fields=True):
+    ask: Words
+    answer: Words
+
+
+class Case(Struct, forbid_unknown_fields=True):
+    code: Words
+    answer: Words
+    why: Words
+
+
+class Experiment(Struct, forbid_unknown_fields=True):
+    intro: Words
+    cases: Annotated[list[Case], Meta(min_length=2)]
+    choices: tuple[str, ...] = (KEPT, REFUSED)
+
+
+class Hints(Struct, forbid_unknown_fields=True):
+    question: Words
+    concept: Words
+    example: Words
+
+
+class Outline(Struct, forbid_unknown_fields=True):
+    """exercise.toml."""
+
+    title: Words
+    summary: Words
+    version: int
+    order: int
+    group: Annotated[str, Meta(pattern=r"^[a-z][a-z0-9_]*\Z")]
+    questions: Annotated[list[Question], Meta(min_length=3, max_length=3)]
+    experiment: Experiment
+    hints: Hints
+    self_review: Annotated[list[Words], Meta(min_length=1)]
+    refresh: list[str] = []
+    without_support: str = ""
+
+
+class Wrong(Struct, forbid_unknown_fields=True):
+    """A plausible mistake, written as edits to a right solution, and the check that must catch it."""
+
+    mistake: Words
+    caught_by: Words
+    edits: Annotated[list[tuple[str, str]], Meta(min_length=1)]
+    base: Literal["solution.py", "alternative.py"] = "solution.py"
+    raises: str = ""
+
+
+class _WrongFile(Struct, forbid_unknown_fields=True):
+    wrong: list[Wrong]
+
+
+@dataclass(frozen=True)
+class Exercise:
+    name: str
+    outline: Outline
+    sections: dict[str, str]
+    example: str
+    guided: str
+    independent: str
+    inputs: str
+    checks: str
+    solution: str
+    alternative: str
+    wrong: list[Wrong]
+
+
+def read_exercise(folder: Path) -> Exercise:
+    name = folder.resolve().name
+    if not _NAME.fullmatch(name):
+        raise PreflabError(f"{folder}: name an exercise's folder with lower-case letters, digits and hyphens.")
+    return Exercise(
+        name=name,
+        outline=_read_toml(folder / "exercise.toml", Outline),
+        sections=_read_sections(folder / "lesson.md"),
+        example=_read(folder / "example.py"),
+        guided=_read(folder / "guided.py"),
+        independent=_read(folder / "independent.py"),
+        inputs=_read(folder / "my_inputs.py"),
+        checks=_read(folder / CHECKS),
+        solution=_read(folder / "solution.py"),
+        alternative=_read(folder / "alternative.py"),
+        wrong=_read_toml(folder / "wrong.toml", _WrongFile).wrong,
+    )
+
+
+def check_docstrings(exercise: Exercise) -> dict[str, str | None]:
+    """Each check's name and docstring, found without running the test file."""
+    try:
+        functions = [node for node in ast.parse(exercise.checks).body if isinstance(node, ast.FunctionDef)]
+    except SyntaxError as error:
+        raise PreflabError(f"{exercise.name}/{CHECKS}, line {error.lineno}: {error.msg}.") from None
+    return {node.name: ast.get_docstring(node) for node in functions if node.name.startswith("test_")}
+
+
+def _read(path: Path) -> str:
+    try:
+        return path.read_text(encoding="utf-8-sig")
+    except OSError as error:
+        raise PreflabError(f"Cannot read {path}: {error.strerror}.") from None
+    except UnicodeDecodeError:
+        raise PreflabError(f"{path} is not UTF-8 text. Save it again as UTF-8.") from None
+
+
+def _read_toml(path: Path, shape: type[Shape]) -> Shape:
+    try:
+        return msgspec.convert(tomllib.loads(_read(path)), shape)
+    except (tomllib.TOMLDecodeError, msgspec.ValidationError) as error:
+        raise PreflabError(f"{path}: {error}") from None
+
+
+def _read_sections(path: Path) -> dict[str, str]:
+    before, *parts = _HEADING.split(_read(path))
+    sections = {heading: body.strip() for heading, body in zip(parts[::2], parts[1::2], strict=True)}
+    if before.strip() or tuple(parts[::2]) != SECTIONS or not all(sections.values()):
+        wanted = ", ".join(f"'## {heading}'" for heading in SECTIONS)
+        raise PreflabError(f"{path} must consist of these headings, in order, each with text under it: {wanted}.")
+    return sections
