@@ -36,8 +36,3 @@ def run_starts(values: Ints) -> Flags:
     starts = np.ones(len(values), dtype=bool)
     starts[1:] = values[1:] != values[:-1]
     return starts
-
-
-def members(labels: Ints, wanted: int) -> list[int]:
-    """The positions that have one label."""
-    return [int(position) for position in np.flatnonzero(labels == wanted)]

@@ -59,9 +59,10 @@ class PromptIndex:
 
     def add_pair(self, pair: Pair) -> int:
         """As `add`, but pairs that lack a prompt do not thereby have the same one."""
-        if pair.prompt.images or (text := asked(pair.prompt)).strip() == "":
-            return self.add(pair.prompt) if pair.prompt.images else self._add("", twin_key(pair))
-        return self._add(text, b"")
+        if pair.prompt.images:
+            return self.add(pair.prompt)
+        text = asked(pair.prompt)
+        return self._add(text, b"" if text.strip() else twin_key(pair))
 
     def _add(self, text: str, setting: bytes) -> int:
         salt = digest(setting) if setting else 0

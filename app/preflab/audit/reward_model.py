@@ -85,10 +85,13 @@ class RewardScores(Struct, frozen=True):
     length_only: Share
 
 
-def cross_validate(
-    responses: Responses, winners: Ints, losers: Ints, groups: Ints
-) -> tuple[RewardScores, Floats] | None:
-    """The scores, and each pair's held-out probability that its winner wins. None where there is not enough data."""
+class CrossValidation(Struct, frozen=True):
+    scores: RewardScores
+    belief: Floats  # each pair's held-out probability that its winner wins
+
+
+def cross_validate(responses: Responses, winners: Ints, losers: Ints, groups: Ints) -> CrossValidation | None:
+    """Score each pair with a model that saw nothing of its prompt group. None where there is not enough data."""
     group_count = len(np.unique(groups))
     if len(winners) < ENOUGH_PAIRS or group_count < 2:
         return None
@@ -100,9 +103,9 @@ def cross_validate(
         for part in np.array_split(unseen, len(unseen) // _SCORING_BATCH + 1):
             margins[part] = responses.features(winners[part]) @ weights - responses.features(losers[part]) @ weights
         by_length[unseen] = longer[unseen] * np.sign(longer[seen].sum())
-    # A penalised fit is too timid: one factor, fitted on the held-out margins, makes its probabilities mean what they say.
+    # A penalised fit is too timid. One factor, fitted on the held-out margins, calibrates its probabilities.
     scale = max(0.0, float(_fit(sparse.csr_array(margins[:, None]))[0]))
-    return RewardScores(group_count, _accuracy(margins), _accuracy(by_length)), expit(scale * margins)
+    return CrossValidation(RewardScores(group_count, _accuracy(margins), _accuracy(by_length)), expit(scale * margins))
 
 
 def _fit(differences: sparse.csr_array) -> Floats:
@@ -129,4 +132,4 @@ def reward_scores(records: Sequence[tuple[str, str, str]]) -> RewardScores | Non
     sides = np.array([(responses.add(chosen), responses.add(rejected)) for _, chosen, rejected in records], int)
     groups = np.array(prompt_groups(prompt for prompt, _, _ in records), int)
     result = cross_validate(responses, *sides.reshape(-1, 2).T, groups=groups)
-    return result[0] if result else None
+    return result.scores if result else None

@@ -11,7 +11,7 @@ import numpy as np
 from scipy import sparse
 from scipy.sparse.csgraph import connected_components
 
-from preflab.audit.arrays import Flags, Ints, batches, offsets, ranges, run_starts
+from preflab.audit.arrays import Flags, Floats, Ints, batches, offsets, ranges, run_starts
 
 BITS = 30
 """The members of a set are numbers of this many bits."""
@@ -36,9 +36,9 @@ class Sets:
     def __len__(self) -> int:
         return len(self._sizes)
 
-    def similarity(self, these: Ints, those: Ints) -> list[float]:
+    def similarity(self, these: Ints, those: Ints) -> Floats:
         shared = self._shared(these, those)
-        return list((shared / (self._sizes[these] + self._sizes[those] - shared)).tolist())
+        return np.asarray(shared / (self._sizes[these] + self._sizes[those] - shared))
 
     def clusters(self, chosen: Ints) -> Ints:
         """A label for each chosen set, the same for sets that a chain of near matches among the chosen joins."""
@@ -51,7 +51,7 @@ class Sets:
         return labels
 
     def partners(self, chosen: Ints, labels: Ints) -> Ints:
-        """For each chosen set, the position of a near match with another label, or `NONE`. A set may be chosen twice."""
+        """For each chosen set, the position of a near match with another label, or `NONE`. `chosen` may repeat."""
         found = np.full(len(chosen), NONE)
         holder, rest, start, size, own_start, own_size = self._postings(chosen, labels)
         sets = chosen[holder]

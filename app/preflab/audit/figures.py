@@ -1,0 +1,163 @@
+"""The sentences, tables and charts of a report, for the page, the HTML file and the terminal to draw alike."""
+
+from collections.abc import Mapping
+from typing import NamedTuple
+
+from preflab.audit.coefficients import Estimate
+from preflab.audit.report import Panel, Report
+from preflab.audit.shares import Share
+
+Table = list[dict[str, str | int]]
+
+CAVEAT = (
+    "A label is a declared opinion. An audit finds patterns that often spoil training; passing it does not show that "
+    "the preferences are correct, or that a model trained on them is safe or truthful."
+)
+ABOUT_AGREEMENT = (
+    "Alpha and kappa are 1 for full agreement and 0 for no more than chance. Each annotator's latest judgment counts. "
+    "A tie is a class of its own; abstentions and needs-review verdicts are not votes. Intervals are 95%."
+)
+NO_MODELS = "No vote is between the answers of two named models, so there is no table of models."
+ABOUT_MODELS = (
+    "Bradley-Terry log strengths, with 95% intervals. A tie is half a win each. "
+    "A model that leads another by 1 is expected to win 73% of their comparisons."
+)
+
+
+class Point(NamedTuple):
+    label: str
+    value: float
+    low: float
+    high: float
+    text: str
+
+
+class Chart(NamedTuple):
+    """Estimates with their intervals on one axis, and a line to compare them with."""
+
+    points: list[Point]
+    reference: float
+    low: float
+    high: float
+    percent: bool = False
+
+
+def overview(report: Report) -> str:
+    return f"{report.pairs:,} pairs on {report.prompts:,} prompts, with {report.judgments:,} standing judgments."
+
+
+def listing(counts: Mapping[str, int]) -> str:
+    return ", ".join(f"{name} {count:,}" for name, count in counts.items())
+
+
+def headline(report: Report) -> str:
+    if report.agreement.headline is None:
+        return f"Not enough data for agreement: no pair has two votes under {report.criterion}."
+    panel = report.agreement.panels[report.agreement.headline]
+    sentence = (
+        f"Krippendorff's alpha{', unordered' if panel.order_from_label else ''} for {panel_name(report, panel)}: "
+        f"{panel.alpha}, on {panel.coefficients.n:,} pairs with two votes or more ({_balance(panel)})."
+    )
+    if panel.alpha.value is None:
+        sentence += " Every vote is the same, so there is no chance agreement to compare with."
+    if panel.order_from_label:
+        sentence += " The chosen candidate was imported first, so each pair is counted in both orders."
+    return sentence
+
+
+def panel_name(report: Report, panel: Panel) -> str:
+    several = len({panel.criterion for panel in report.agreement.panels}) > 1
+    return f"{panel.name}, under {panel.criterion}" if several else panel.name
+
+
+def _balance(panel: Panel) -> str:
+    return "first {a:,}, second {b:,}, tie {tie:,}".format_map(panel.coefficients.balance)
+
+
+def panel_table(panel: Panel) -> Table:
+    figures = panel.coefficients
+    rows = {
+        "Pairs with two votes or more": f"{figures.n:,}",
+        "Their votes": _balance(panel),
+        "Not votes": "abstain {abstain:,}, needs review {needs_review:,}".format_map(panel.verdicts),
+        "Named annotators": f"{panel.annotators:,}",
+    }
+    if figures.n:
+        rows |= {
+            "Raw agreement": str(figures.raw),
+            "Alpha": str(figures.alpha),
+            "Alpha, unordered": str(figures.alpha_unordered),
+            "Fleiss' kappa": str(figures.fleiss or "does not apply: pairs have different numbers of votes"),
+        }
+    return [{"Measure": measure, "Value": value} for measure, value in rows.items()]
+
+
+def kappa_table(panel: Panel) -> Table:
+    return [
+        {
+            "Annotators": " and ".join(pair.annotators),
+            "Pairs": pair.n,
+            "Raw agreement": f"{pair.raw:.0%}",
+            "Cohen's kappa": str(pair.estimate),
+        }
+        for pair in panel.annotator_pairs
+    ]
+
+
+def model_table(report: Report) -> Table:
+    disconnected = any(model.group > 1 for model in report.models)
+    return [
+        {"Model": model.name, "Strength": str(Estimate(model.strength, model.low, model.high))}
+        | {"Wins": model.wins, "Losses": model.losses, "Ties": model.ties}
+        | ({"Group": model.group} if disconnected else {})
+        for model in report.models
+    ]
+
+
+def reward_sentence(report: Report) -> str:
+    scores = report.reward_model
+    if scores is None:
+        return "Not enough data for a reward model."
+    sentence = (
+        f"On prompts that it had not seen, a reward model on words and length picks the winner in {scores.accuracy}. "
+        f"Length alone picks it in {scores.length_only}."
+    )
+    if scores.length_only.low > 0.5 and scores.accuracy.low <= scores.length_only.value:
+        sentence += " The words add nothing certain to length."
+    return sentence
+
+
+def _chart(estimates: Mapping[str, Estimate], low: float, high: float) -> Chart:
+    points = [
+        Point(label, each.value, each.low, each.high, str(each))
+        for label, each in estimates.items()
+        if each.value is not None and each.low is not None and each.high is not None
+    ]
+    return Chart(points, 0, min([low, *(p.low for p in points)]), max([high, *(p.high for p in points)]))
+
+
+def alpha_chart(report: Report) -> Chart:
+    return _chart({panel_name(report, panel): panel.alpha for panel in report.agreement.panels}, 0, 1)
+
+
+def kappa_chart(panel: Panel, limit: int = 15) -> Chart:
+    """For the annotators with the most pairs in common."""
+    return _chart({" and ".join(pair.annotators): pair.estimate for pair in panel.annotator_pairs[:limit]}, 0, 1)
+
+
+def model_charts(report: Report) -> list[Chart]:
+    """One for each group of models that can be compared."""
+    groups: dict[int, dict[str, Estimate]] = {}
+    for model in report.models:
+        groups.setdefault(model.group, {})[model.name] = Estimate(model.strength, model.low, model.high)
+    return [_chart(estimates, -0.5, 0.5) for estimates in groups.values()]
+
+
+def share_chart(shares: Mapping[str, Share]) -> Chart:
+    points = [Point(label, share.value, share.low, share.high, str(share)) for label, share in shares.items()]
+    return Chart(points, 0.5, 0, 1, percent=True)
+
+
+def reward_chart(report: Report) -> Chart:
+    scores = report.reward_model
+    return share_chart({"Words and length": scores.accuracy, "Length alone": scores.length_only} if scores else {})

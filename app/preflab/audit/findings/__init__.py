@@ -1,0 +1,1 @@
+"""One file for each kind of finding, or close family. Each holds subclasses of `check.Check`, found by themselves."""

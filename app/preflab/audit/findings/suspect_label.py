@@ -1,0 +1,31 @@
+"""Labels that a reward model, trained on the other prompts, confidently disagrees with."""
+
+import numpy as np
+
+from preflab.audit.check import Check, Result, not_checked, pairs
+from preflab.audit.reward_model import ENOUGH_PAIRS
+from preflab.audit.survey import Survey
+
+DOUBT = 0.1
+"""A label is suspect where the model gives its winner less than this chance."""
+
+
+class SuspectLabel(Check):
+    kind = "suspect_label"
+    title = "Suspect labels"
+    meaning = (
+        "These labels go against the pattern of the rest: each is a slip, or a valuable exception. None is changed."
+    )
+
+    def conclude(self, survey: Survey) -> Result:
+        if survey.reward is None:
+            return not_checked(
+                f"The reward model needs {ENOUGH_PAIRS} pairs of texts with a winner, on several prompts."
+            )
+        if survey.reward.scores.accuracy.low <= 0.5:
+            return not_checked("The reward model does no better than chance, so its disagreements mean nothing.")
+        rows, belief = survey.decided(survey.criterion, texts_only=True).rows, survey.reward.belief
+        doubted = np.argsort(belief, kind="stable")[: np.count_nonzero(belief < DOUBT)]
+        sentence = f"{pairs(len(doubted))} whose winner the reward model gives less than a {DOUBT:.0%} chance"
+        instances = ((f"The model gives the winner a {belief[i]:.1%} chance.", [rows[i]]) for i in doubted)
+        return Result(f"{sentence}{survey.under(survey.criterion)}.", rows[doubted], instances)

@@ -1,0 +1,29 @@
+"""A report as one HTML file, with no scripts and nothing to fetch."""
+
+from functools import cache
+
+from jinja2 import Environment, PackageLoader, StrictUndefined
+
+from preflab.audit import figures
+from preflab.audit.report import Finding, Report
+
+_KAPPA_ROWS = 200
+
+
+@cache
+def _templates() -> Environment:
+    loader = PackageLoader(__package__)
+    return Environment(loader=loader, autoescape=True, undefined=StrictUndefined, trim_blocks=True, lstrip_blocks=True)
+
+
+def page(report: Report) -> str:
+    return _templates().get_template("report.html").render(report=report, figures=figures, kappa_rows=_KAPPA_ROWS)
+
+
+def examples(finding: Finding) -> str:
+    """A finding's examples, for a page that also has `example_styles`."""
+    return _templates().get_template("examples.html").render(finding=finding)
+
+
+def example_styles() -> str:
+    return f"<style>{_templates().get_template('examples.css').render()}</style>"

@@ -1,0 +1,139 @@
+"""A whole audit of some cases, wherever they come from."""
+
+from collections.abc import Callable, Collection, Iterable, Mapping, Sequence
+from itertools import islice
+
+import numpy as np
+from msgspec import structs
+
+from preflab.audit.agreement import agreement
+from preflab.audit.arrays import Ints
+from preflab.audit.bradley_terry import Strength, strengths
+from preflab.audit.check import Check, Result, all_checks
+from preflab.audit.coefficients import tally
+from preflab.audit.excerpts import excerpt
+from preflab.audit.personal_data import masked
+from preflab.audit.report import Example, Finding, Report
+from preflab.audit.survey import ABSENT, Options, Survey
+from preflab.model.dataset import Case
+from preflab.model.judgment import VOTES, Tier
+from preflab.model.progress import Progress, silent
+
+Fetch = Callable[[list[int]], Iterable[Case]]
+"""Gives the cases that have some IDs."""
+
+EXAMPLES = 3
+_READING = 0.65  # of the whole time
+
+
+def audit_cases(
+    name: str,
+    cases: Iterable[Case],
+    fetch: Fetch,
+    *,
+    total: int = 0,
+    withheld: Collection[int] = frozenset(),
+    mentions: Mapping[int, Sequence[str]] | None = None,
+    progress: Progress = silent,
+) -> Report:
+    """The report on a stream of `total` cases. Withheld and restricted pairs are counted, but appear only as IDs."""
+    report, _ = examine(name, cases, Options(withheld=withheld, mentions=mentions or {}), total, progress)
+    return with_excerpts(report, fetch)
+
+
+def audit_list(cases: Sequence[Case], options: Options | None = None) -> Report:
+    """The report on a few cases in memory."""
+    report, _ = examine("", cases, options or Options())
+    return with_excerpts(report, lambda ids: [case for case in cases if case.id in ids])
+
+
+def examine(
+    name: str, cases: Iterable[Case], options: Options, total: int = 0, progress: Progress = silent
+) -> tuple[Report, dict[str, list[int]]]:
+    """A report that holds none of the pairs' text, and so can be stored; and the IDs that each kind flags."""
+    survey, checks = Survey(options), [check(options) for check in all_checks().values()]
+    for case in cases:
+        if survey.size % 1000 == 0:
+            progress(_READING * survey.size / max(total, survey.size + 1), "Reading pairs")
+        seen = survey.add(case)
+        for check in checks:
+            check.see(seen)
+    criterion, details, flagged = survey.criterion, [], {}
+    for done, check in enumerate(checks):
+        progress(_READING + (0.9 - _READING) * done / len(checks), f"Checking: {check.title.lower()}")
+        result = check.conclude(survey)
+        flagged[check.kind] = np.unique(survey.pairs.id[np.asarray(result.rows, int)]).tolist()
+        details.append(_finding(survey, check, result, len(flagged[check.kind])))
+    progress(0.95, "Measuring agreement")
+    models, model_notes = _models(survey)
+    report = Report(
+        dataset=name,
+        pairs=survey.size,
+        judgments=len(survey.judgments.row),
+        prompts=len(np.unique(survey.pairs.prompt)),
+        criterion=criterion,
+        outcomes=_counted(survey.labels, survey.label_names),
+        splits=_counted(survey.pairs.split, survey.splits.names),
+        agreement=agreement(survey),
+        models=models,
+        model_notes=model_notes,
+        reward_model=survey.reward.scores if survey.reward else None,
+        findings={finding.kind: finding.count for finding in details},
+        details=details,
+    )
+    progress(1, "Done")
+    return report, flagged
+
+
+def with_excerpts(report: Report, fetch: Fetch) -> Report:
+    """`report` with the text of its examples as it is now: none of a pair that is gone or has become restricted."""
+    wanted = {id for finding in report.details for example in finding.examples if example.note for id in example.pairs}
+    cases, checks = {case.id: case for case in fetch(sorted(wanted)) if not case.restricted}, all_checks()
+
+    def illustrated(example: Example, check: type[Check]) -> Example:
+        if not example.note or not cases.keys() >= set(example.pairs):
+            return Example(example.pairs)
+        excerpts = [excerpt(cases[id], report.criterion, check.evidence(cases[id])) for id in example.pairs]
+        return structs.replace(example, excerpts=excerpts)
+
+    details = [
+        structs.replace(finding, examples=[illustrated(example, checks[finding.kind]) for example in finding.examples])
+        for finding in report.details
+    ]
+    return structs.replace(report, details=details)
+
+
+def _finding(survey: Survey, check: Check, result: Result, count: int) -> Finding:
+    examples = [
+        Example(survey.pairs.id[list(rows)].tolist(), "" if survey.hidden[list(rows)].any() else masked(note))
+        for note, rows in islice(result.instances, 10 * EXAMPLES)
+    ]
+    # The first example of each note comes before any repeat, and those that can be shown before those that cannot.
+    notes = [example.note for example in examples]
+    ranks = sorted((not note, notes[:place].count(note), place) for place, note in enumerate(notes))
+    chosen = [examples[place] for *_, place in ranks[:EXAMPLES]]
+    return Finding(
+        check.kind, check.title, check.meaning, result.sentence, result.checked, count, result.shares, chosen
+    )
+
+
+def _counted(codes: Ints, names: Sequence[str]) -> dict[str, int]:
+    return {names[code]: count for code, count in enumerate(np.bincount(codes[codes != ABSENT]).tolist()) if count}
+
+
+def _models(survey: Survey) -> tuple[list[Strength], list[str]]:
+    """From people's votes or, where there are none, from those of model judges."""
+    pairs, judgments = survey.pairs, survey.judgments
+    named = (pairs.model_a != ABSENT) & (pairs.model_b != ABSENT)
+    votes = named[judgments.row] & (judgments.verdict < len(VOTES))
+    votes &= judgments.criterion == survey.criteria.get(survey.criterion)
+    by_people = votes & (judgments.tier != Tier.MODEL)
+    counted = by_people if by_people.any() else votes
+    counts = tally(judgments.row[counted], judgments.verdict[counted])
+    # A name that only hidden pairs have is part of their content.
+    shown = {*pairs.model_a[~survey.hidden].tolist(), *pairs.model_b[~survey.hidden].tolist()}
+    names = [masked(name) if code in shown else f"[model {code + 1}]" for code, name in enumerate(survey.models.names)]
+    table, notes = strengths(names, pairs.model_a[: len(counts)], pairs.model_b[: len(counts)], counts)
+    if table and not by_people.any():
+        notes.append("No person compared these models: the votes are those of model judges.")
+    return table, notes

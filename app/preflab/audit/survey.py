@@ -1,0 +1,226 @@
+"""One pass over a dataset's cases, which keeps a few numbers for each pair and each judgment, and no text."""
+
+from array import array
+from collections import Counter
+from collections.abc import Collection, Hashable, Iterator, Mapping, Sequence
+from dataclasses import dataclass, field
+from functools import cached_property
+from typing import Generic, NamedTuple, TypeVar
+
+import msgspec
+import numpy as np
+from msgspec import Struct
+
+from preflab.audit.arrays import Flags, Ints
+from preflab.audit.prompts import PromptIndex, digest
+from preflab.audit.reward_model import CrossValidation, Responses, cross_validate
+from preflab.model.content import Prompt, substance, text_of, twin_key
+from preflab.model.dataset import Case
+from preflab.model.errors import PreflabError
+from preflab.model.judgment import OVERALL, VOTES, Judgment, Tier, Verdict, latest
+from preflab.model.outcome import Status, outcome
+
+MAX_LENGTH = 1024
+"""The default length limit of TRL's trainers, in tokens."""
+
+ABSENT = -1
+VERDICTS = (*VOTES, Verdict.ABSTAIN, Verdict.NEEDS_REVIEW)
+STATUSES = tuple(Status)
+_VERDICT_CODES = {None: ABSENT} | {verdict: code for code, verdict in enumerate(VERDICTS)}
+_STATUS_CODES = {status: code for code, status in enumerate(STATUSES)}
+_canonical = msgspec.json.Encoder(order="sorted").encode
+
+Name = TypeVar("Name", bound=Hashable)
+
+
+@dataclass(frozen=True)
+class Options:
+    criterion: str | None = None  # for the headline, the models and the reward model; by default the most judged
+    max_length: int = MAX_LENGTH
+    withheld: Collection[int] = frozenset()  # pairs that, like restricted ones, may appear only as IDs
+    mentions: Mapping[int, Sequence[str]] = field(default_factory=dict)  # a pair's other splits
+    against: Sequence[Prompt] | None = None  # the prompts of an evaluation file
+
+
+class Seen(Struct, gc=False):
+    """A case as the checks see it. `row` is its position in the survey's arrays."""
+
+    row: int
+    case: Case
+    prompt: str
+    a: str
+    b: str
+    has_text: bool  # both candidates have
+
+
+class Codes(dict[Name | None, int], Generic[Name]):
+    """Numbers names from 0 in the order in which they are looked up. None is `ABSENT`."""
+
+    def __init__(self) -> None:
+        super().__init__({None: ABSENT})
+        self.names: list[Name] = []
+
+    def __missing__(self, name: Name) -> int:
+        self[name] = len(self.names)
+        self.names.append(name)
+        return self[name]
+
+
+class Pairs(NamedTuple):
+    id: Ints
+    prompt: Ints  # its number in the prompt index, which leaves out system prompts
+    context: Ints  # a digest of the whole prompt
+    twin: Ints
+    a: Ints  # digests of what the candidates say or show
+    b: Ints
+    model_a: Ints
+    model_b: Ints
+    split: Ints
+    source: Ints
+    prompt_length: Ints
+    has_text: Ints
+    chosen_first: Ints
+    private: Ints
+
+
+class Judgments(NamedTuple):
+    """Each annotator's latest."""
+
+    row: Ints
+    annotator: Ints
+    criterion: Ints
+    verdict: Ints  # a position in `VERDICTS`
+    tier: Ints
+    blind: Ints
+    left: Ints
+
+
+class Outcomes(NamedTuple):
+    row: Ints
+    criterion: Ints
+    status: Ints  # a position in `STATUSES`
+    winner: Ints
+
+
+class Decided(NamedTuple):
+    """The pairs that have a winner under one criterion. Row `r` has responses `2r` and `2r + 1`."""
+
+    criterion: str
+    rows: Ints
+    winners: Ints
+    losers: Ints
+
+
+class Survey:
+    """Add every case before reading anything."""
+
+    def __init__(self, options: Options) -> None:
+        self.options = options
+        self.size = 0
+        self.prompts = PromptIndex()
+        self.responses = Responses()
+        self.criteria, self.splits, self.models = Codes[str](), Codes[str](), Codes[str]()
+        self.annotators = Codes[tuple[str, int | None, Tier]]()
+        self.evaluation = np.array([self.prompts.add(prompt) for prompt in options.against or ()], int)
+        self._pairs, self._judgments, self._outcomes = array("q"), array("i"), array("i")
+
+    def add(self, case: Case) -> Seen:
+        pair, prompt = case.pair, case.pair.prompt
+        has_text = pair.a.content is not None and pair.b.content is not None
+        seen = Seen(self.size, case, *map(text_of, (prompt.content, pair.a.content, pair.b.content)), has_text)
+        self.size += 1
+        self.responses.add(seen.a)
+        self.responses.add(seen.b)
+        digests = (_canonical(prompt), twin_key(pair), substance(pair.a), substance(pair.b))
+        self._pairs.extend((
+            case.id, self.prompts.add_pair(pair), *(digest(data) >> 1 for data in digests),
+            self.models[pair.a.model], self.models[pair.b.model], self.splits[case.split], case.source,
+            len(seen.prompt), has_text, case.chosen_first, case.restricted or case.id in self.options.withheld,
+        ))  # fmt: skip
+        self._add_history(seen.row, case.judgments, case.overlap)
+        return seen
+
+    def _add_history(self, row: int, history: list[Judgment], overlap: int) -> None:
+        standing = latest(history)
+        for judgment in standing:
+            self._judgments.extend((
+                row, self.annotators[judgment.voter], self.criteria[judgment.criterion],
+                _VERDICT_CODES[judgment.verdict], judgment.tier, judgment.blind, _VERDICT_CODES[judgment.left],
+            ))  # fmt: skip
+        for criterion in {judgment.criterion: None for judgment in standing}:
+            result = outcome(history, criterion, overlap)
+            codes = (self.criteria[criterion], _STATUS_CODES[result.status], _VERDICT_CODES[result.winner])
+            self._outcomes.extend((row, *codes))
+
+    @cached_property
+    def pairs(self) -> Pairs:
+        return Pairs(*np.frombuffer(self._pairs, np.int64).reshape(-1, len(Pairs._fields)).T)
+
+    @cached_property
+    def judgments(self) -> Judgments:
+        return Judgments(*np.frombuffer(self._judgments, np.int32).reshape(-1, len(Judgments._fields)).T)
+
+    @cached_property
+    def outcomes(self) -> Outcomes:
+        return Outcomes(*np.frombuffer(self._outcomes, np.int32).reshape(-1, len(Outcomes._fields)).T)
+
+    @cached_property
+    def criterion(self) -> str:
+        asked, names = self.options.criterion, self.criteria.names
+        if asked is None:
+            return names[np.bincount(self.judgments.criterion).argmax()] if names else OVERALL
+        if asked not in names:
+            raise PreflabError(f"Nothing was judged under {asked!r}. The criteria: {', '.join(names) or 'none'}.")
+        return asked
+
+    @cached_property
+    def labels(self) -> Ints:
+        """Each pair's outcome under the main criterion, as a position in `label_names`."""
+        outcomes = self.outcomes
+        main = outcomes.criterion == self.criteria.get(self.criterion)
+        labels = np.full(self.size, 2 + _STATUS_CODES[Status.UNLABELLED])
+        labels[outcomes.row[main]] = np.where(outcomes.winner == ABSENT, 2 + outcomes.status, outcomes.winner)[main]
+        return labels
+
+    label_names = ("first wins", "second wins", *(status.replace("_", " ") for status in STATUSES))
+
+    @cached_property
+    def hidden(self) -> Flags:
+        """The pairs whose text may not be shown. Their twins have the same text."""
+        return np.isin(self.pairs.twin, self.pairs.twin[self.pairs.private == 1])
+
+    @cached_property
+    def groups(self) -> Ints:
+        """Each pair's group of prompts that are the same or nearly the same."""
+        return self.prompts.groups(self.pairs.prompt)
+
+    @cached_property
+    def annotator_names(self) -> list[str]:
+        """An imported annotator is never merged with an account of the same name."""
+        voters = [voter for voter in self.annotators.names if voter[2] is not Tier.ADJUDICATION]
+        uses = Counter(name for name, _, _ in voters)
+        return [name if uses[name] < 2 else f"{name} ({tier.name.lower()})" for name, _, tier in self.annotators.names]
+
+    def decided(self, criterion: str, *, texts_only: bool = False) -> Decided:
+        outcomes = self.outcomes
+        kept = (outcomes.criterion == self.criteria.get(criterion)) & (outcomes.winner != ABSENT)
+        if texts_only:
+            kept &= self.pairs.has_text[outcomes.row] == 1
+        rows, winner = outcomes.row[kept], outcomes.winner[kept]
+        return Decided(criterion, rows, 2 * rows + winner, 2 * rows + 1 - winner)
+
+    def decided_by_criterion(self, *, texts_only: bool = False) -> Iterator[Decided]:
+        return (self.decided(criterion, texts_only=texts_only) for criterion in self.criteria.names)
+
+    def contents(self, responses: Ints) -> Ints:
+        """The digest of each of some responses."""
+        return np.where(responses % 2, self.pairs.b[responses // 2], self.pairs.a[responses // 2])
+
+    def under(self, criterion: str) -> str:
+        """The words that name a criterion in a sentence, where there are several."""
+        return f" under {criterion}" if len(self.criteria.names) > 1 else ""
+
+    @cached_property
+    def reward(self) -> CrossValidation | None:
+        _, rows, winners, losers = self.decided(self.criterion, texts_only=True)
+        return cross_validate(self.responses, winners, losers, self.groups[rows])
