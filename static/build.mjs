@@ -1,10 +1,11 @@
-// Writes app/preflab/built/: one bundle for each src/NAME/main.ts, and the Python runtime.
+// Writes app/preflab/built/: one bundle for each src/NAME/main.ts, the Python runtime, and their licence notices.
 import { createHash } from "node:crypto";
 import { existsSync, mkdirSync, readFileSync, readdirSync, renameSync, writeFileSync } from "node:fs";
 import { basename, join } from "node:path";
 import { fileURLToPath } from "node:url";
 import { gzipSync } from "node:zlib";
 import { build } from "esbuild";
+import { notices } from "./notices.mjs";
 import { runtimeFiles } from "./runtime.mjs";
 
 const here = fileURLToPath(new URL(".", import.meta.url));
@@ -12,7 +13,7 @@ const out = join(here, "../app/preflab/built");
 
 async function bundles() {
   const names = readdirSync(join(here, "src")).filter((name) => existsSync(join(here, "src", name, "main.ts")));
-  const { outputFiles } = await build({
+  const { outputFiles, metafile } = await build({
     entryPoints: Object.fromEntries(names.map((name) => [name, join(here, "src", name, "main.ts")])),
     loader: { ".css": "text", ".html": "text" },
     bundle: true,
@@ -21,7 +22,10 @@ async function bundles() {
     target: "es2022",
     outdir: out,
     write: false,
+    metafile: true,
+    absWorkingDir: here,
   });
+  replace(join(out, "NOTICES.txt"), notices(here, Object.keys(metafile.inputs)));
   return Object.fromEntries(outputFiles.map((file) => [basename(file.path), file.contents]));
 }
 

@@ -18,7 +18,7 @@ sys.path.insert(0, "")
 from checker.jobs import answer
 with open("replies", "w", buffering=1) as replies:
     for request in sys.stdin.readlines():
-        print(answer(request, len), file=replies)
+        print(answer(request, lambda name, passed: None), file=replies)
 """
 
 

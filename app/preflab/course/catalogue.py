@@ -12,6 +12,7 @@ OWN_EXERCISES_VARIABLE = "PREFLAB_EXERCISES"
 _PACKAGE = Path(preflab.__file__).parent
 # The wheel carries the exercises inside the package; a checkout has them at its root.
 BUILT_IN = _PACKAGE / "exercises" if (_PACKAGE / "exercises").is_dir() else _PACKAGE.parents[1] / "exercises"
+TEMPLATES = BUILT_IN / "templates"
 
 
 def exercise_folders(folder: Path) -> list[Path]:

@@ -10,12 +10,14 @@ from typing import Annotated, Literal, TypeVar
 import msgspec
 from msgspec import Meta, Struct
 
-from preflab.course.checker.jobs import KEPT, REFUSED
+from preflab.course.checker.jobs import EXAMPLE, KEPT, REFUSED
+from preflab.course.checker.receipt import CHECKS, INDEPENDENT
 from preflab.model.errors import PreflabError
 
+INPUTS = "my_inputs.py"
 SECTIONS = ("Idea", "Example", "Task", "New inputs", "Idea to keep")
-CHECKS = "test_practice.py"
-_NAME = re.compile(r"[a-z0-9]+(-[a-z0-9]+)*")
+_NAME = re.compile(r"[a-z][a-z0-9-]{0,63}")
+_KIT_FOLDERS = ("checker", "receipts", "samples")
 _HEADING = re.compile(rf"^## ({'|'.join(SECTIONS)})[ \t]*$", re.MULTILINE)
 
 Words = Annotated[str, Meta(min_length=1)]
@@ -90,18 +92,24 @@ class Exercise:
     wrong: list[Wrong]
 
 
-def read_exercise(folder: Path) -> Exercise:
+def exercise_name(folder: Path) -> str:
     name = folder.resolve().name
     if not _NAME.fullmatch(name):
-        raise PreflabError(f"{folder}: name an exercise's folder with lower-case letters, digits and hyphens.")
+        raise PreflabError(f"{folder}: an exercise's name is a-z, 0-9 and hyphens, starting with a letter.")
+    if name in _KIT_FOLDERS:
+        raise PreflabError(f"{folder}: a kit already has a folder called {name}. Choose another name.")
+    return name
+
+
+def read_exercise(folder: Path) -> Exercise:
     return Exercise(
-        name=name,
+        name=exercise_name(folder),
         outline=_read_toml(folder / "exercise.toml", Outline),
         sections=_read_sections(folder / "lesson.md"),
-        example=_read(folder / "example.py"),
+        example=_read(folder / EXAMPLE),
         guided=_read(folder / "guided.py"),
-        independent=_read(folder / "independent.py"),
-        inputs=_read(folder / "my_inputs.py"),
+        independent=_read(folder / INDEPENDENT),
+        inputs=_read(folder / INPUTS),
         checks=_read(folder / CHECKS),
         solution=_read(folder / "solution.py"),
         alternative=_read(folder / "alternative.py"),

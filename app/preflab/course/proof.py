@@ -7,7 +7,8 @@ from typing import Any
 from preflab.course.bare_python import run_jobs
 from preflab.course.checker.attempt import GUIDED_SEED, PRACTICE, Result, rule_and_repair
 from preflab.course.checker.jobs import EXAMPLE, Reply
-from preflab.course.exercise import CHECKS, Exercise, Wrong, check_docstrings
+from preflab.course.checker.receipt import CHECKS
+from preflab.course.exercise import INPUTS, Exercise, Wrong, check_docstrings
 from preflab.model.errors import CheckFailed
 
 SEEDS = (GUIDED_SEED, 1, 48213, 730019)
@@ -54,10 +55,10 @@ def _documentation_problems(exercise: Exercise) -> Iterator[str]:
 
 def _lesson_problems(exercise: Exercise) -> Iterator[str]:
     experiment = exercise.outline.experiment
-    with_solution = {PRACTICE: exercise.solution, "my_inputs.py": exercise.inputs}
+    with_solution = {PRACTICE: exercise.solution, INPUTS: exercise.inputs}
     scripts = {
         EXAMPLE: {"job": "run", "files": {EXAMPLE: exercise.example}, "main": EXAMPLE},
-        "my_inputs.py": {"job": "run", "files": with_solution, "main": "my_inputs.py"},
+        INPUTS: {"job": "run", "files": with_solution, "main": INPUTS},
     }
     cases = [case.code for case in experiment.cases]
     job = {"job": "experiment", "example": exercise.example, "cases": cases, "choices": experiment.choices}

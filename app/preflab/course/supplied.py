@@ -4,6 +4,7 @@ from pathlib import Path
 
 import dataset_tools
 from preflab.course import checker
+from preflab.model.errors import PreflabError
 
 
 def supplied_files() -> dict[str, bytes]:
@@ -15,5 +16,8 @@ def supplied_files() -> dict[str, bytes]:
 
 
 def write_file(path: Path, content: bytes) -> None:
-    path.parent.mkdir(parents=True, exist_ok=True)
-    path.write_bytes(content)
+    try:
+        path.parent.mkdir(parents=True, exist_ok=True)
+        path.write_bytes(content)
+    except OSError as error:
+        raise PreflabError(f"Cannot write {path}: {error.strerror}.") from None

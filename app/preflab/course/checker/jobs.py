@@ -8,7 +8,7 @@ from functools import cache
 from io import StringIO
 from typing import Any
 
-from .attempt import PRACTICE, Attempt, Check, checks_in
+from .attempt import PRACTICE, Attempt, Check, Result, checks_in
 from .explaining import Problem, explain, headline
 from .showing import show
 from .tracing import TraceFull, Tracer
@@ -17,7 +17,7 @@ EXAMPLE = "example.py"
 KEPT, REFUSED = "kept", "refused"
 
 Reply = dict[str, Any]
-Announce = Callable[[str], object]
+Announce = Callable[[str, int], object]
 
 
 @cache
@@ -29,11 +29,12 @@ def load_checks(source: str) -> list[Check]:
 
 
 def check(announce: Announce, code: str, checks: str, seed: int) -> Reply:
-    """Run every check. Each is announced first, so that an endless loop can be laid at the right door."""
+    """Run every check. Each is announced first, with the passes so far, in case it never ends."""
     attempt = Attempt({PRACTICE: code}, seed)
-    loaded, problem, results = load_checks(checks), attempt.load_problem, []
+    loaded, problem = load_checks(checks), attempt.load_problem
+    results: list[Result] = []
     for one in loaded:
-        announce(one.__name__)
+        announce(one.__name__, sum(not result["failure"] for result in results))
         results.append(attempt.run(one))
     return {
         "results": results,

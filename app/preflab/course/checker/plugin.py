@@ -1,0 +1,105 @@
+"""The kit's pytest plugin: runs each check as the browser does, and writes a receipt for each exercise."""
+
+import json
+from collections import Counter
+from collections.abc import Iterator
+from pathlib import Path
+from random import randrange
+from textwrap import indent
+from typing import Any
+
+import pytest
+
+from .attempt import GUIDED_SEED, Check, Failure, checks_in
+from .receipt import CHECKS, MANIFEST, Sitting
+
+_SITTINGS = pytest.StashKey[dict[str, Sitting]]()
+
+
+def pytest_addoption(parser: pytest.Parser) -> None:
+    parser.addoption("--independent", action="store_true", help="Check independent.py, on freshly generated inputs.")
+    parser.addoption("--seed", type=int, help="With --independent: repeat the inputs of an earlier run.")
+
+
+def pytest_configure(config: pytest.Config) -> None:
+    independent, seed = config.getoption("independent"), config.getoption("seed")
+    if seed is not None and not independent:
+        raise pytest.UsageError("--seed needs --independent: the guided cases are fixed.")
+    if seed is None:
+        seed = randrange(1, 1_000_000) if independent else GUIDED_SEED
+    try:
+        manifest = json.loads((config.rootpath / MANIFEST).read_bytes())
+    except (OSError, ValueError):
+        raise pytest.UsageError(f"{MANIFEST} is missing or damaged. Copy it from a new kit.") from None
+    config.stash[_SITTINGS] = {
+        name: Sitting(config.rootpath, manifest, name, independent, seed) for name in manifest["exercises"]
+    }
+
+
+class CheckItem(pytest.Item):
+    def __init__(self, *, check: Check, sitting: Sitting, **arguments: Any) -> None:
+        super().__init__(**arguments)
+        self._check, self._sitting = check, sitting
+        self.add_marker(sitting.manifest["exercises"][sitting.exercise]["group"])
+
+    def runtest(self) -> None:
+        result = self._sitting.attempt.run(self._check)
+        self._sitting.outcomes[self.name] = "failed" if result["failure"] else "passed"
+        if result["failure"]:
+            pytest.fail("\n".join([result["rule"], "", *_describe(result["failure"])]), pytrace=False)
+
+    def repr_failure(self, excinfo: pytest.ExceptionInfo[BaseException], style: object = None) -> Any:
+        if isinstance(excinfo.value, OSError | UnicodeError | SyntaxError):
+            return f"Cannot read {self._sitting.exercise}/{self._sitting.file} as UTF-8 text: {excinfo.value}"
+        return super().repr_failure(excinfo)
+
+    def reportinfo(self) -> tuple[Path, int, str]:
+        return self.path, self._check.__code__.co_firstlineno - 1, self.name
+
+
+def pytest_pycollect_makeitem(collector: pytest.Collector, name: str, obj: object) -> CheckItem | None:
+    sitting = collector.config.stash[_SITTINGS].get(collector.path.parent.name)
+    if sitting and collector.path.name == CHECKS and checks_in({name: obj}):
+        return CheckItem.from_parent(collector, name=name, check=obj, sitting=sitting)
+    return None
+
+
+def _describe(failure: Failure) -> Iterator[str]:
+    problem = failure["problem"]
+    frames = problem["frames"] if problem else []
+    rows = {
+        "Call": failure["call"],
+        "Came back": failure["got"],
+        "Expected": failure["expected"],
+        "Note": failure["detail"],
+        "Where": "\n".join(f"{frame['file']}, line {frame['line']}: {frame['code']}" for frame in frames),
+        "Repair": failure["repair"] or (problem["explanation"] if problem else ""),
+    }
+    return (f"{label:<11}{indent(text, ' ' * 11).lstrip()}" for label, text in rows.items() if text)
+
+
+def pytest_terminal_summary(terminalreporter: Any, config: pytest.Config) -> None:
+    for sitting in config.stash[_SITTINGS].values():
+        if sitting.outcomes:
+            terminalreporter.section(sitting.exercise)
+            terminalreporter.line("\n".join(_summarise(sitting.receipt())))
+            terminalreporter.line(f"Receipt: {sitting.receipt_path}")
+
+
+def pytest_sessionfinish(session: pytest.Session) -> None:
+    for sitting in session.config.stash[_SITTINGS].values():
+        if sitting.outcomes:
+            sitting.write_receipt()
+
+
+def _summarise(receipt: dict[str, Any]) -> Iterator[str]:
+    counts = Counter(result["outcome"] for result in receipt["results"])
+    yield f"{counts['passed']} of {counts.total()} checks passed"
+    if receipt["mode"] == "independent":
+        yield f"Independent, with --seed {receipt['seed']}"
+    if counts["not_run"]:
+        yield f"A partial run: {counts['not_run']} did not run"
+    if receipt["altered"]:
+        yield f"The checks were altered: {', '.join(receipt['altered'])}"
+    if receipt["support"]:
+        yield f"Supplied code used: {', '.join(receipt['support'])}"

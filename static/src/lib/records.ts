@@ -1,0 +1,124 @@
+// A learner's private records, and every way in which they change. Nothing here talks to the server.
+// Guidance, browser practice and local evidence are kept apart, and guidance is only ever added to.
+import { type Draft, type ExerciseRecord, type Guidance, type Note, type PracticeRun, type ProgressFile, type Receipt, asProgressFile } from "./record-formats";
+import { load, store, storedExercises } from "./record-storage";
+
+const MOST_RUNS = 50;
+
+const now = () => new Date().toISOString();
+
+function change(exercise: string, edit: (record: ExerciseRecord) => void): void {
+  const record = load(exercise);
+  edit(record);
+  store(exercise, record);
+}
+
+export const recordOf = load;
+
+export function draftOf(exercise: string, name: Draft["name"]): Draft | undefined {
+  return load(exercise).drafts.find((draft) => draft.name === name);
+}
+
+export function saveDraft(exercise: string, draft: Omit<Draft, "time">): void {
+  change(exercise, (record) => putDraft(record, { ...draft, time: now() }));
+}
+
+/** Like `saveDraft`, but the code that it displaces is set aside. */
+export function replaceDraft(exercise: string, draft: Omit<Draft, "time">): void {
+  change(exercise, (record) => displace(record, { ...draft, time: now() }));
+}
+
+export function discardSetAside(exercise: string, unwanted: Draft): void {
+  change(exercise, (record) => (record.set_aside = record.set_aside.filter((draft) => !sameCode(draft, unwanted))));
+}
+
+export function saveNote(exercise: string, note: Note): void {
+  change(exercise, (record) => (record.notes = [...record.notes.filter((other) => !sameQuestion(other, note)), note]));
+}
+
+/** A hint, an answer or the solution is recorded when first opened; a tutor question every time. */
+export function addGuidance(exercise: string, kind: Guidance["kind"], item = 0): void {
+  if (!kind.startsWith("question") && hasOpened(load(exercise), kind, item)) return;
+  change(exercise, (record) => record.guidance.push({ kind, item, time: now() }));
+}
+
+export function hasOpened(record: ExerciseRecord, kind: Guidance["kind"], item = 0): boolean {
+  return record.guidance.some((entry) => entry.kind === kind && entry.item === item);
+}
+
+/** Whether the worked solution had been seen by `time`, on the page or, by the learner's own word, in the kit. */
+export function hadSolution(record: ExerciseRecord, time: string): boolean {
+  const seen = [...record.guidance.filter(({ kind }) => kind === "solution"), ...record.receipts.filter(({ declared }) => declared.read_solution)];
+  return seen.some((entry) => Date.parse(entry.time) <= Date.parse(time));
+}
+
+export function addPractice(exercise: string, result: Omit<PracticeRun, "time" | "after_solution">): PracticeRun {
+  const time = now();
+  const run = { ...result, after_solution: hadSolution(load(exercise), time), time };
+  change(exercise, (record) => (record.practice = trimmed([...record.practice, run])));
+  return run;
+}
+
+export function addReceipt(receipt: Receipt): void {
+  change(receipt.exercise, (record) => (record.receipts = union(record.receipts, [receipt])));
+}
+
+export function everything(): ProgressFile {
+  return asProgressFile(Object.fromEntries(storedExercises().map((exercise) => [exercise, load(exercise)])));
+}
+
+/** Merges a saved file into what is here. Of two drafts the newer is used, and the other set aside. */
+export function restore(file: ProgressFile): void {
+  for (const [exercise, saved] of Object.entries(file.exercises)) {
+    change(exercise, (record) => {
+      record.guidance = union(record.guidance, saved.guidance);
+      record.practice = trimmed(union(record.practice, saved.practice));
+      record.receipts = union(record.receipts, saved.receipts);
+      for (const note of saved.notes) mergeNote(record, note);
+      for (const draft of saved.drafts) {
+        const here = record.drafts.find(({ name }) => name === draft.name);
+        if (!here || here.code === here.stub || (here.time < draft.time && draft.code !== draft.stub)) displace(record, draft);
+        else setAside(record, draft);
+      }
+      for (const draft of saved.set_aside) setAside(record, draft);
+    });
+  }
+}
+
+const sameCode = (one: Draft, other: Draft) => one.name === other.name && one.code === other.code;
+const sameQuestion = (one: Note, other: Note) => one.kind === other.kind && one.ask === other.ask;
+
+function putDraft(record: ExerciseRecord, draft: Draft): void {
+  record.drafts = [...record.drafts.filter(({ name }) => name !== draft.name), draft];
+}
+
+function displace(record: ExerciseRecord, draft: Draft): void {
+  const before = record.drafts.find(({ name }) => name === draft.name);
+  putDraft(record, draft);
+  record.set_aside = record.set_aside.filter((other) => !sameCode(other, draft));
+  if (before) setAside(record, before);
+}
+
+function setAside(record: ExerciseRecord, draft: Draft): void {
+  const known = [...record.drafts, ...record.set_aside].some((other) => sameCode(other, draft));
+  if (!known && draft.code !== draft.stub) record.set_aside.push(draft);
+}
+
+function mergeNote(record: ExerciseRecord, note: Note): void {
+  const here = record.notes.find((other) => sameQuestion(other, note));
+  if (!here) record.notes.push(note);
+  else if (note.text.includes(here.text)) here.text = note.text;
+  else if (!here.text.includes(note.text)) here.text += `\n\n${note.text}`;
+}
+
+function union<Entry extends { time: string }>(these: Entry[], those: Entry[]): Entry[] {
+  const distinct = new Map([...these, ...those].map((entry) => [JSON.stringify(entry), entry]));
+  return [...distinct.values()].sort((one, other) => Date.parse(one.time) - Date.parse(other.time));
+}
+
+/** The latest runs, and the first full pass of each kind however old it is. */
+function trimmed(runs: PracticeRun[]): PracticeRun[] {
+  const kind = (run: PracticeRun) => [run.version, run.mode, run.after_solution, run.support.length > 0].join();
+  const passes = runs.filter((run) => run.passed === run.total);
+  return runs.filter((run, index) => index >= runs.length - MOST_RUNS || passes.find((pass) => kind(pass) === kind(run)) === run);
+}

@@ -1,0 +1,131 @@
+// The page's handle on Python. Nothing is fetched until the first job.
+import type { FromWorker, Jobs, RuntimeUrls, ToWorker } from "../worker/protocol";
+
+const TIME_LIMIT_SECONDS = 10;
+// Long enough for a usual job to finish first, so that it never competes with the spare's start.
+const SPARE_DELAY_MS = 150;
+
+/** A job that gave no reply. The message is written for the learner. */
+export class Ended extends Error {
+  constructor(readonly why: "stopped" | "time" | "crash" | "download", message: string) {
+    super(message);
+  }
+}
+
+export interface Listener {
+  starting?(): void;
+  running?(): void;
+  output?(text: string): void;
+  checking?(name: string, passed: number): void;
+}
+
+class Interpreter {
+  state: "starting" | "ready" | "dead" = "starting";
+  onMessage: (message: FromWorker) => void = () => {};
+  private readonly worker: Worker;
+
+  constructor(urls: RuntimeUrls) {
+    this.worker = new Worker(urls.worker, { type: "module" });
+    this.worker.onmessage = ({ data }) => this.receive(data);
+    this.worker.onerror = ({ message }) => this.receive({ kind: "failed", reason: message ?? "The worker did not load." });
+    this.send({ start: urls });
+  }
+
+  send(message: ToWorker): void {
+    this.worker.postMessage(message);
+  }
+
+  end(): void {
+    this.state = "dead";
+    this.worker.onmessage = null;
+    this.worker.terminate();
+  }
+
+  private receive(message: FromWorker): void {
+    if (message.kind === "ready") this.state = "ready";
+    if (message.kind === "failed") this.end();
+    this.onMessage(message);
+  }
+}
+
+/** Only ending its worker is sure to stop a loop, so a spare one is kept ready to take over. */
+export class Python {
+  private current?: Interpreter;
+  private spare?: Interpreter;
+  private spareTimer?: number;
+  private abandon?: (reason: Ended) => void;
+
+  constructor(private readonly urls: RuntimeUrls) {}
+
+  /** Runs one job, stopping any other. Rejects with `Ended`. */
+  run<Name extends keyof Jobs>(job: Name, given: Jobs[Name][0], listener: Listener): Promise<Jobs[Name][1]> {
+    this.stop();
+    const interpreter = this.take();
+    return new Promise((resolve, reject) => {
+      let timer: number | undefined;
+      const finish = () => {
+        clearTimeout(timer);
+        this.abandon = undefined;
+        interpreter.onMessage = () => {};
+      };
+      const abandon = (this.abandon = (reason) => {
+        finish();
+        if (timer !== undefined) interpreter.end(); // one that is still starting is left to finish
+        reject(reason);
+      });
+      const begin = () => {
+        if (this.abandon !== abandon) return;
+        listener.running?.();
+        const late = `Stopped after ${TIME_LIMIT_SECONDS} seconds. Look for a loop that never ends.`;
+        timer = setTimeout(() => abandon(new Ended("time", late)), TIME_LIMIT_SECONDS * 1000);
+        interpreter.send({ request: JSON.stringify({ job, ...given }), checks: "checks" in given ? given.checks : undefined });
+        this.prepareSpare();
+      };
+      interpreter.onMessage = (message) => {
+        if (message.kind === "output") listener.output?.(message.text);
+        else if (message.kind === "checking") listener.checking?.(message.name, message.passed);
+        else if (message.kind === "ready") begin();
+        else if (message.kind === "failed") abandon(failure(timer !== undefined, message.reason));
+        else {
+          finish();
+          resolve(JSON.parse(message.json));
+        }
+      };
+      if (interpreter.state === "ready") begin();
+      else listener.starting?.();
+    });
+  }
+
+  stop(): void {
+    this.abandon?.(new Ended("stopped", "Stopped."));
+  }
+
+  close(): void {
+    this.stop();
+    clearTimeout(this.spareTimer);
+    this.current?.end();
+    this.spare?.end();
+  }
+
+  private take(): Interpreter {
+    if (!isAlive(this.current)) [this.current, this.spare] = [this.spare, undefined];
+    if (!isAlive(this.current)) this.current = new Interpreter(this.urls);
+    return this.current!;
+  }
+
+  private prepareSpare(): void {
+    clearTimeout(this.spareTimer);
+    this.spareTimer = setTimeout(() => {
+      if (!isAlive(this.spare)) this.spare = new Interpreter(this.urls);
+    }, SPARE_DELAY_MS);
+  }
+}
+
+function isAlive(interpreter?: Interpreter): boolean {
+  return interpreter !== undefined && interpreter.state !== "dead";
+}
+
+function failure(begun: boolean, reason: string): Ended {
+  if (!begun) return new Ended("download", `Python could not be loaded. Your code is safe. Check the connection. (${reason})`);
+  return new Ended("crash", `Python crashed, and will start afresh. Very deep nesting or recursion can do that. (${reason})`);
+}

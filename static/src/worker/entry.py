@@ -1,0 +1,32 @@
+"""Imported inside Pyodide at build time. What it leaves in memory is what every learner's Python starts from."""
+
+import gc
+import json
+import random
+import sys
+from importlib import import_module
+
+# Importing from source takes the browser seconds, so whatever an exercise is likely to need is loaded now.
+USUAL = "_strptime csv dataclasses datetime encodings.utf_8_sig fractions hashlib itertools math statistics"
+for name in [*USUAL.split(), "dataset_tools.model", "dataset_tools.strict_json"]:
+    import_module(name)
+jobs = import_module("checker.jobs")
+load_checks = jobs.load_checks
+
+
+def answer(request, announce, streams=(sys.stdout, sys.stderr)):
+    random.seed()  # or every run would draw the numbers that the snapshot was about to
+    try:
+        return jobs.answer(request, announce)
+    finally:
+        for stream in streams:
+            if not stream.closed:
+                stream.flush()
+
+
+# One job now, for the modules that are only imported on first use.
+WARM_UP = "import dataclasses\n@dataclasses.dataclass(frozen=True)\nclass Point:\n    x: int\nPoint(1).x = 2"
+answer(json.dumps({"job": "check", "code": WARM_UP, "checks": "", "seed": 0}), print)
+del sys.modules["practice"]
+gc.collect()
+gc.freeze()

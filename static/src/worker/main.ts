@@ -1,0 +1,59 @@
+// The worker in which a learner's code runs. The policy that it is served with keeps it from the app's routes.
+import type { PyodideAPI } from "pyodide";
+import { boot } from "./boot";
+import { checkpoint } from "./checkpoint";
+import type { FromWorker, ToWorker } from "./protocol";
+
+// A flood of messages would keep the page too busy to hear Stop.
+const MOST_CHARACTERS = 20_000;
+const MOST_WRITES = 1000;
+
+const send = (message: FromWorker) => postMessage(message);
+
+function captureOutput(pyodide: PyodideAPI): () => void {
+  const decoder = new TextDecoder();
+  let [characters, writes] = [0, 0];
+  const isFull = () => characters >= MOST_CHARACTERS || writes >= MOST_WRITES;
+  function write(bytes: Uint8Array): number {
+    if (isFull()) return bytes.length;
+    const text = decoder.decode(bytes, { stream: true }).slice(0, MOST_CHARACTERS - characters);
+    characters += text.length;
+    writes += 1;
+    send({ kind: "output", text: isFull() ? `${text}\n… The rest of the output is left out.\n` : text });
+    return bytes.length;
+  }
+  pyodide.setStdout({ write });
+  pyodide.setStderr({ write });
+  pyodide.setStdin({ stdin: () => null });
+  return () => void (characters = writes = 0);
+}
+
+function serve(pyodide: PyodideAPI): (request: string, checks?: string) => void {
+  const restartOutput = captureOutput(pyodide);
+  const { answer, load_checks: loadChecks } = pyodide.pyimport("entry");
+  const announce = (name: string, passed: number) => send({ kind: "checking", name, passed });
+  let restore: (() => void) | undefined;
+  let compiled: string | undefined;
+  return (request, checks) => {
+    if (checks && checks !== compiled) {
+      loadChecks(checks).destroy(); // ahead of the checkpoint, so that later runs find the test file compiled
+      [compiled, restore] = [checks, undefined];
+    }
+    restore ??= checkpoint(pyodide);
+    restartOutput();
+    send({ kind: "reply", json: answer(request, announce) });
+    restore();
+  };
+}
+
+let run: ReturnType<typeof serve>;
+
+onmessage = async ({ data }: MessageEvent<ToWorker>) => {
+  try {
+    if ("request" in data) return run(data.request, data.checks);
+    run = serve(await boot(data.start));
+    send({ kind: "ready" });
+  } catch (error) {
+    send({ kind: "failed", reason: String(error).trim().split("\n").at(-1)! });
+  }
+};
