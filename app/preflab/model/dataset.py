@@ -38,6 +38,7 @@ class SourceState(StrEnum):
     STAGING = "staging"  # being written, and seen by nobody
     LIVE = "live"
     WITHDRAWN = "withdrawn"
+    ABANDONED = "abandoned"  # never published
 
 
 class Source(Struct, frozen=True):

@@ -23,3 +23,8 @@ class NotSignedIn(NotAllowed):
 
 class Unavailable(PreflabError):
     """The database or the disk cannot take it now. Nothing was stored, and the same call may work later."""
+
+    @classmethod
+    def from_os(cls, error: OSError) -> "Unavailable":
+        """The system's own words, such as "No space left on device"."""
+        return cls(f"{error.strerror or error}: {error.filename}" if error.filename else f"{error.strerror or error}.")

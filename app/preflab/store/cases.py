@@ -1,0 +1,65 @@
+"""Reading pairs with their histories. Staged, withdrawn and erased pairs are never among them."""
+
+from collections.abc import Iterator, Sequence
+from typing import Any
+
+import msgspec
+from sqlalchemy import Connection, Row, bindparam, func, select
+
+from preflab.model.content import Pair
+from preflab.model.dataset import Case, Dataset
+from preflab.store import judgments
+from preflab.store.database import batches
+from preflab.store.tables import contents, pairs, sources
+
+ERASED = "erased"
+"""The status of a pair whose content is gone."""
+
+# The sum keeps planners off the indexes that begin with the dataset, which would have to be sorted by ID.
+IN_DATASET = (pairs.c.dataset_id + 0 == bindparam("dataset")) & pairs.c.source_id.in_(judgments.LIVE_SOURCES)
+
+_CASES = (
+    select(
+        pairs.c.id,
+        contents.c.body,
+        *pairs.c["chosen_first", "split", "restricted", "lineup", "source_id", "source_row"],
+    )
+    .join(contents)
+    .where(IN_DATASET)
+    .order_by(pairs.c.id)
+)
+_BY_ID = _CASES.where(pairs.c.id.in_(bindparam("pairs", expanding=True)))
+_AFTER = _CASES.where(pairs.c.id > bindparam("after")).limit(500)
+
+decode_pair = msgspec.json.Decoder(Pair).decode
+
+
+def encode_pair(pair: Pair) -> str:
+    return msgspec.json.encode(pair).decode()
+
+
+def _cases(connection: Connection, dataset: Dataset, rows: Sequence[Row[*tuple[Any, ...]]]) -> list[Case]:
+    histories = judgments.histories(connection, [row[0] for row in rows])
+    return [Case(id, decode_pair(body), histories[id], dataset.overlap, *rest) for id, body, *rest in rows]
+
+
+def load(connection: Connection, dataset: Dataset, pair_ids: Sequence[int]) -> list[Case]:
+    """These pairs, in the order asked for, less any that the dataset does not show."""
+    found: dict[int, Case] = {}
+    for batch in batches(pair_ids):
+        rows = connection.execute(_BY_ID, {"dataset": dataset.id, "pairs": batch}).all()
+        found |= {case.id: case for case in _cases(connection, dataset, rows)}
+    return [found[id] for id in pair_ids if id in found]
+
+
+def first_id(connection: Connection, dataset: Dataset) -> int:
+    """No pair of the dataset has a lower ID, so a scan can start here."""
+    return connection.scalar(select(func.min(sources.c.first_pair)).where(sources.c.dataset_id == dataset.id)) or 1
+
+
+def stream(connection: Connection, dataset: Dataset) -> Iterator[Case]:
+    """Every pair in order of import, a few hundred in memory at a time."""
+    after = first_id(connection, dataset) - 1
+    while rows := connection.execute(_AFTER, {"dataset": dataset.id, "after": after}).all():
+        yield from _cases(connection, dataset, rows)
+        after = rows[-1][0]

@@ -1,0 +1,37 @@
+"""The owner's word that a piece of personal data in a pair may be released."""
+
+from collections import defaultdict
+from collections.abc import Iterable, Sequence
+
+from msgspec import Struct
+from sqlalchemy import Connection, delete, select
+
+from preflab.model import times
+from preflab.model.account import Account
+from preflab.store.database import batches, upsert
+from preflab.store.tables import clearances, pairs
+
+
+class Clearance(Struct, frozen=True):
+    basis: str
+    actor: str
+    created_at: str
+
+
+def by_pair(connection: Connection, dataset_id: int) -> dict[int, dict[str, Clearance]]:
+    """Each pair's clearances, by the mark of the piece that was cleared."""
+    found: dict[int, dict[str, Clearance]] = defaultdict(dict)
+    for pair_id, mark, *rest in connection.execute(select(clearances).join(pairs).where(pairs.c.dataset_id == dataset_id)):
+        found[pair_id][mark] = Clearance(*rest)
+    return dict(found)
+
+
+def add(connection: Connection, actor: Account, marks: Iterable[tuple[int, str]], basis: str) -> None:
+    given = {"basis": basis, "actor": actor.name, "created_at": times.now()}
+    if rows := [{"pair_id": pair_id, "kind": mark, **given} for pair_id, mark in marks]:
+        connection.execute(upsert(connection, clearances).on_conflict_do_nothing(), rows)
+
+
+def remove(connection: Connection, pair_ids: Sequence[int]) -> None:
+    for batch in batches(pair_ids):
+        connection.execute(delete(clearances).where(clearances.c.pair_id.in_(batch)))

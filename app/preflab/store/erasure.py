@@ -1,0 +1,100 @@
+"""The database's part in erasing pairs for good. Verdicts stay; whatever can hold text goes."""
+
+from collections.abc import Collection, Iterator, Sequence
+from typing import NamedTuple
+
+import msgspec
+from sqlalchemy import Connection, delete, exc, select, update
+
+from preflab.model import times
+from preflab.model.content import Pair
+from preflab.model.errors import Unavailable
+from preflab.model.judgment import Note
+from preflab.store import datasets, standings, tables
+from preflab.store.cases import ERASED, decode_pair
+from preflab.store.database import Database, batches, upsert
+from preflab.store.judgments import LIVE_SOURCES
+from preflab.store.tables import audits, contents, judgments, mentions, notes, pairs, quarantine, tombstones
+
+_BY_PAIR = (contents, tables.clearances, tables.gold, tables.claims, tables.findings)
+_HOLDING_TEXT = (contents, notes, quarantine, mentions, audits, tables.clearances, tables.gold)
+
+
+class Stored(NamedTuple):
+    id: int
+    dataset_id: int
+    is_live: bool  # false where its import was withdrawn
+    pair: Pair
+
+
+def every_pair(connection: Connection) -> Iterator[Stored]:
+    """The whole workspace's pairs, also those that no page shows."""
+    query = select(pairs.c.id, pairs.c.dataset_id, pairs.c.source_id.in_(LIVE_SOURCES), contents.c.body).join(contents)
+    after = 0
+    while rows := connection.execute(query.where(pairs.c.id > after).order_by(pairs.c.id).limit(500)).all():
+        yield from (Stored(id, dataset_id, live, decode_pair(body)) for id, dataset_id, live, body in rows)
+        after = rows[-1][0]
+
+
+def notes_on(connection: Connection, pair_ids: Sequence[int]) -> Iterator[Note]:
+    for batch in batches(pair_ids):
+        for body in connection.scalars(select(notes.c.body).join(judgments).where(judgments.c.pair_id.in_(batch))):
+            yield msgspec.json.decode(body, type=Note)
+
+
+def quarantined(connection: Connection) -> Iterator[tuple[int, str]]:
+    query = select(quarantine.c.id, quarantine.c.content).where(quarantine.c.content.is_not(None))
+    after = 0
+    while rows := connection.execute(query.where(quarantine.c.id > after).order_by(quarantine.c.id).limit(500)).all():
+        yield from ((id, content) for id, content in rows)
+        after = rows[-1][0]
+
+
+def erased_ids(connection: Connection, dataset_id: int) -> set[int]:
+    return set(connection.scalars(select(pairs.c.id).where(pairs.c.dataset_id == dataset_id, pairs.c.status == ERASED)))
+
+
+def erase_pairs(connection: Connection, dataset_id: int, pair_ids: Sequence[int]) -> None:
+    for batch in batches(pair_ids):
+        judged = select(judgments.c.id).where(judgments.c.pair_id.in_(batch))
+        connection.execute(delete(notes).where(notes.c.judgment_id.in_(judged)))
+        connection.execute(update(mentions).where(mentions.c.pair_id.in_(batch)).values(body=None))
+        for table in _BY_PAIR:
+            connection.execute(delete(table).where(table.c.pair_id.in_(batch)))
+    standings.mark_erased(connection, pair_ids)
+    connection.execute(delete(audits).where(audits.c.dataset_id == dataset_id))
+    datasets.touch(connection, dataset_id)
+
+
+def erase_quarantined(connection: Connection, row_ids: Sequence[int]) -> None:
+    """The rows stay counted. Their problems go with their content, since messages quote it."""
+    problem = {"field": "", "rule": "erased", "message": "This row held the text of an erased pair, and was erased too."}
+    for batch in batches(row_ids):
+        erased = update(quarantine).where(quarantine.c.id.in_(batch))
+        connection.execute(erased.values(content=None, rule="erased", problems=[problem]))
+
+
+def bury(connection: Connection, twin_keys: Collection[bytes]) -> None:
+    if twin_keys:
+        rows = [{"twin_key": key, "created_at": times.now()} for key in twin_keys]
+        connection.execute(upsert(connection, tombstones).on_conflict_do_nothing(), rows)
+
+
+def scrub(database: Database) -> None:
+    """Rewrite the database's files, in which deleted rows otherwise linger. It cannot be part of a transaction."""
+    try:
+        with database.engine.connect() as connection:
+            if database.is_sqlite:
+                connection.exec_driver_sql("VACUUM")
+                busy = connection.exec_driver_sql("PRAGMA wal_checkpoint(TRUNCATE)").one()[0]
+                cause = "something else is still reading the database" if busy else None
+            else:  # ANALYZE, because the planner's statistics hold sample values
+                connection.exec_driver_sql(f"VACUUM (FULL, ANALYZE) {', '.join(t.name for t in _HOLDING_TEXT)}")
+                cause = None
+    except exc.OperationalError as error:
+        cause = str(error.orig).partition("\n")[0]
+    if cause:
+        raise Unavailable(
+            f"The pairs are gone from preflab, but not yet from the database's files: {cause}. "
+            "Run `preflab erase` on the same pair IDs to finish."
+        )

@@ -1,0 +1,274 @@
+"""Takes a source's rows into the store: in hidden batches, and then into sight all at once."""
+
+from collections import defaultdict
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass, field
+from typing import Any
+
+from msgspec import Struct, structs
+from sqlalchemy import Connection, bindparam, insert, select, update
+
+from preflab.model import times
+from preflab.model.account import Role
+from preflab.model.content import Candidate, Pair, assets_agree, identity, twin_key
+from preflab.model.dataset import Dataset, Guideline, Source, SourceState
+from preflab.model.judgment import Judgment
+from preflab.model.rows import Entry, Problem, Refusal, Row
+from preflab.store import datasets, events, guidelines, judgments, quarantine, sources, standings, tables
+from preflab.store.cases import ERASED, decode_pair, encode_pair
+from preflab.store.database import batches, insert_rows, next_id
+from preflab.store.tables import contents, facets, mentions, pairs, tombstones
+from preflab.store.workspace import Workspace
+
+_BY_KEY = select(*pairs.c["key", "id", "reversed", "source_id", "split"]).where(
+    pairs.c.key.in_(bindparam("keys", expanding=True)),
+    pairs.c.dataset_id + 0 == bindparam("dataset"),
+    pairs.c.status != ERASED,
+)
+_WAS_ERASED = Problem("", "erased", "This pair was erased from the workspace, and cannot be imported again.")
+
+
+class Origin(Struct, frozen=True):
+    """The file that rows come from. The same bytes under the same mapping are imported only once."""
+
+    name: str
+    bytes: int
+    sha256: str
+    format: str
+    mapping: dict[str, Any]
+
+
+class _Known(Struct, gc=False):
+    """A pair that is stored, or about to be."""
+
+    id: int
+    reversed: bool
+    source: int
+    split: str | None
+    history: list[Judgment]
+    pair: Pair | None = None  # loaded only where assets must be compared
+
+
+@dataclass
+class _Batch:
+    known: dict[bytes, list[_Known]]
+    added: list[tuple[_Known, bytes, int, Entry, int | None]] = field(default_factory=list)
+    adopted: dict[int, tuple[int, Entry]] = field(default_factory=dict)
+    touched: set[int] = field(default_factory=set)  # this source's pairs from earlier batches
+    mentions: list[dict[str, Any]] = field(default_factory=list)
+    judgments: list[tuple[int, Judgment, int | None, bool]] = field(default_factory=list)
+    refusals: list[Refusal] = field(default_factory=list)
+
+
+def take_in(
+    workspace: Workspace, dataset_name: str, origin: Origin, rows: Iterable[Sequence[Row | Refusal]], **settings: Any
+) -> Source:
+    """Import batches of rows, and return the source with its counts. `settings` change the dataset as it is published.
+
+    If `rows` raises, nothing is kept. A file that the dataset already has adds nothing, and is not read.
+    """
+    actor = workspace.require(Role.OWNER)
+    with sources.one_at_a_time(workspace):
+        with workspace.write() as connection:
+            dataset = datasets.ensure(connection, dataset_name)
+            for earlier in sources.listed(connection, dataset):
+                if (earlier.state, earlier.sha256, earlier.mapping) == (
+                    SourceState.LIVE,
+                    origin.sha256,
+                    origin.mapping,
+                ):
+                    duplicates = earlier.accepted + earlier.duplicates
+                    return structs.replace(earlier, accepted=0, duplicates=duplicates, pairs=0, judgments=0)
+            intake = _Intake(connection, dataset, origin)
+        try:
+            for batch in rows:
+                intake.store(workspace, batch)
+        except BaseException:
+            sources.discard(workspace, intake.source, intake.first_pair)
+            raise
+        with workspace.write() as connection:
+            intake.publish(connection, settings)
+            _ask_for_criteria(connection, workspace, dataset, sorted(intake.criteria))
+            events.log(connection, actor, "import", dataset.id, source=intake.source, sha256=origin.sha256)
+        sources.settle(workspace, dataset.id, intake.source)
+    with workspace.read() as connection:
+        return next(source for source in sources.listed(connection, dataset) if source.id == intake.source)
+
+
+def _ask_for_criteria(connection: Connection, workspace: Workspace, dataset: Dataset, criteria: list[str]) -> None:
+    """Have reviewers judge under the criteria that the source was judged under, or they could not correct it."""
+    actor, guideline = workspace.require(Role.OWNER), guidelines.current(connection, dataset.id)
+    if not guideline.created_at:
+        guidelines.add(connection, dataset.id, actor, Guideline(1, criteria=tuple(criteria) or guideline.criteria))
+    elif missing := [name for name in criteria if name not in guideline.criteria]:
+        guidelines.add(
+            connection, dataset.id, actor, structs.replace(guideline, criteria=(*guideline.criteria, *missing))
+        )
+
+
+class _Intake:
+    def __init__(self, connection: Connection, dataset: Dataset, origin: Origin) -> None:
+        self.dataset = dataset
+        self.first_pair = self.next_pair = next_id(connection, pairs)
+        staged = {
+            "dataset_id": dataset.id,
+            "state": SourceState.STAGING,
+            "settled": False,
+            "first_pair": self.first_pair,
+        }
+        row = structs.asdict(origin) | staged | {"created_at": times.now()}
+        self.source: int = connection.execute(insert(tables.sources).returning(tables.sources.c.id), row).scalar_one()
+        self.live = set(connection.scalars(judgments.LIVE_SOURCES))
+        self.tombstones = set(connection.scalars(select(tombstones.c.twin_key)))
+        self.counts = dict.fromkeys(("rows", "accepted", "duplicates", "quarantined", "pairs", "judgments"), 0)
+        self.criteria: set[str] = set()
+        self.facets: dict[str, set[str | None]] = {"annotator": set(), "model": set(), "split": set()}
+        self.lineup: tuple[str | None, int | None] = (None, None)
+
+    def store(self, workspace: Workspace, rows: Sequence[Row | Refusal]) -> None:
+        """Sort out one batch, and take the writer's turn only to write it."""
+        rows = [self._unless_erased(row) for row in rows] if self.tombstones else rows
+        understood = [row for row in rows if isinstance(row, Row)]
+        keys = [[identity(entry.pair) for entry in row.entries] for row in understood]
+        with workspace.read() as connection:
+            batch = _Batch(self._look_up(connection, understood, keys))
+        batch.refusals = [row for row in rows if isinstance(row, Refusal)]
+        for row, row_keys in zip(understood, keys, strict=True):
+            news = [
+                self._place(batch, row.number, entry, *key) for entry, key in zip(row.entries, row_keys, strict=True)
+            ]
+            self.counts["accepted" if any(news) else "duplicates"] += 1
+        self.counts["rows"] += len(rows)
+        self.counts["quarantined"] += len(batch.refusals)
+        self._write(workspace, batch)
+
+    def _unless_erased(self, row: Row | Refusal) -> Row | Refusal:
+        if isinstance(row, Row) and any(twin_key(entry.pair) in self.tombstones for entry in row.entries):
+            return Refusal(row.number, "", [_WAS_ERASED])
+        return row
+
+    def _look_up(
+        self, connection: Connection, rows: list[Row], keys: list[list[tuple[bytes, bool]]]
+    ) -> dict[bytes, list[_Known]]:
+        known: dict[bytes, list[_Known]] = defaultdict(list)
+        with_assets = any(entry.pair.assets for row in rows for entry in row.entries)
+        for some in batches(list({key for row_keys in keys for key, _ in row_keys})):
+            found = connection.execute(_BY_KEY, {"keys": some, "dataset": self.dataset.id}).all()
+            if not found:
+                continue
+            ids = [row.id for row in found]
+            histories = judgments.histories(connection, ids, self.source)
+            bodies = connection.execute(select(contents).where(contents.c.pair_id.in_(ids))) if with_assets else ()
+            loaded = {id: decode_pair(body) for id, body in bodies}
+            for key, id, reverse, source, split in found:
+                known[key].append(_Known(id, reverse, source, split, histories[id], loaded.get(id)))
+        return known
+
+    def _place(self, batch: _Batch, number: int, entry: Entry, key: bytes, reverse: bool) -> bool:
+        """Put one entry in the batch, and say whether it adds anything."""
+        self.facets["model"].update((entry.pair.a.model, entry.pair.b.model))
+        self.facets["split"].add(entry.split)
+        for known in batch.known[key]:
+            aligned = entry if reverse == known.reversed else _swapped(entry)
+            if known.pair is None or assets_agree(known.pair, aligned.pair):
+                is_new = self._meet_again(batch, number, aligned, known)
+                return self._add_judgments(batch, number, aligned, known) or is_new
+        known = _Known(self.next_pair, reverse, self.source, entry.split, [], entry.pair)
+        if entry.lineup != self.lineup[0]:
+            self.lineup = (entry.lineup, known.id if entry.lineup else None)
+        self.next_pair += 1
+        self.counts["pairs"] += 1
+        batch.known[key].append(known)
+        batch.added.append((known, key, number, entry, self.lineup[1]))
+        self._add_judgments(batch, number, entry, known)
+        return True
+
+    def _meet_again(self, batch: _Batch, number: int, entry: Entry, known: _Known) -> bool:
+        """Note what an entry says of a pair that is already stored, and say whether that is new to the dataset."""
+        if known.source != self.source and known.source not in self.live:
+            # Taking over a withdrawn pair brings back what reviewers said about it.
+            known.source, known.split = self.source, entry.split
+            batch.adopted[known.id] = (number, entry)
+            batch.touched.add(known.id)
+            self.counts["pairs"] += 1
+            return True
+        fuller = _with_supplied_assets(known.pair, entry.pair) if known.pair else None
+        if known.source == self.source:
+            batch.touched.add(known.id)
+        if known.source != self.source or entry.split != known.split or entry.restricted or fuller:
+            known.pair = fuller or known.pair
+            place = {"source_id": self.source, "source_row": number, "pair_id": known.id, "split": entry.split}
+            batch.mentions.append(place | {"restricted": entry.restricted, "body": fuller and encode_pair(fuller)})
+        return fuller is not None
+
+    def _add_judgments(self, batch: _Batch, number: int, entry: Entry, known: _Known) -> bool:
+        added = 0
+        for judgment in entry.judgments:
+            self.criteria.add(judgment.criterion)
+            self.facets["annotator"].add(judgment.annotator)
+            same = [j for j in known.history if j.identity == judgment.identity] if entry.can_repeat(judgment) else []
+            if not same:
+                added += 1
+                known.history.append(judgment)
+                batch.judgments.append((known.id, judgment, number, False))
+            elif all(earlier.source not in (None, self.source) for earlier in same):
+                known.history.append(judgment)
+                batch.judgments.append((known.id, judgment, number, True))
+        self.counts["judgments"] += added
+        return added > 0
+
+    def _write(self, workspace: Workspace, batch: _Batch) -> None:
+        rows, bodies, moves = [], [], standings.Moves()
+        for known, key, number, entry, lineup in batch.added:
+            standing = standings.standing(known.history, self.dataset)
+            moves[self.source, standing] += 1
+            rows.append((
+                known.id, self.dataset.id, self.source, number, key, known.reversed, entry.chosen_first,
+                entry.pair.a.model, entry.pair.b.model, entry.split, lineup, entry.restricted, *standing,
+            ))  # fmt: skip
+            bodies.append((known.id, encode_pair(entry.pair)))
+        with workspace.write() as connection:
+            insert_rows(connection, pairs, rows)
+            insert_rows(connection, contents, bodies)
+            standings.count(connection, moves)
+            judgments.add(connection, self.dataset.id, batch.judgments, self.source)
+            quarantine.add(connection, self.source, batch.refusals)
+            if batch.mentions:
+                connection.execute(insert(mentions), batch.mentions)
+            self._adopt(connection, batch.adopted)
+            standings.refresh(connection, self.dataset, sorted(batch.touched), self.source)
+
+    def _adopt(self, connection: Connection, adopted: dict[int, tuple[int, Entry]]) -> None:
+        standings.rehome(connection, {id: (self.source, number) for id, (number, _) in adopted.items()})
+        for id, (_, entry) in adopted.items():
+            restricted = True if entry.restricted else pairs.c.restricted
+            values = {"split": entry.split, "chosen_first": entry.chosen_first, "restricted": restricted}
+            connection.execute(update(pairs).where(pairs.c.id == id).values(values))
+            connection.execute(update(contents).where(contents.c.pair_id == id).values(body=encode_pair(entry.pair)))
+
+    def publish(self, connection: Connection, settings: dict[str, Any]) -> None:
+        sources.change(connection, self.source, state=SourceState.LIVE, criteria=sorted(self.criteria), **self.counts)
+        named = [(self.source, kind, value) for kind, values in self.facets.items() for value in values if value]
+        insert_rows(connection, facets, named)
+        restricted = select(mentions.c.pair_id).where(mentions.c.source_id == self.source, mentions.c.restricted)
+        connection.execute(update(pairs).where(pairs.c.id.in_(restricted)).values(restricted=True))
+        if settings:
+            datasets.change(connection, self.dataset, **settings)
+        datasets.touch(connection, self.dataset.id)
+
+
+def _swapped(entry: Entry) -> Entry:
+    return structs.replace(entry, pair=entry.pair.swapped(), judgments=[j.swapped() for j in entry.judgments])
+
+
+def _with_supplied_assets(stored: Pair, given: Pair) -> Pair | None:
+    """`stored` with the files that it lacks and `given` has, or None if there are none."""
+
+    def fuller(mine: Candidate, theirs: Candidate) -> Candidate:
+        return theirs if theirs.asset and theirs.asset.sha256 else mine
+
+    if all(mine.sha256 or not theirs.sha256 for mine, theirs in zip(stored.assets, given.assets, strict=True)):
+        return None
+    images = tuple(m if m.sha256 else t for m, t in zip(stored.prompt.images, given.prompt.images, strict=True))
+    prompt = structs.replace(stored.prompt, images=images)
+    return structs.replace(stored, prompt=prompt, a=fuller(stored.a, given.a), b=fuller(stored.b, given.b))

@@ -1,0 +1,67 @@
+"""Adding judgments, and reading the ones that can be seen."""
+
+from collections import defaultdict
+from collections.abc import Sequence
+from typing import Any
+
+import msgspec
+from sqlalchemy import Connection, bindparam, or_, select
+
+from preflab.model import times
+from preflab.model.dataset import SourceState
+from preflab.model.judgment import NO_NOTE, Judgment, Note, Tier, Verdict
+from preflab.store.database import insert_rows, next_id
+from preflab.store.tables import judgments, notes, retractions, sources
+
+LIVE_SOURCES = select(sources.c.id).where(sources.c.state == SourceState.LIVE.value)
+SEEN = or_(judgments.c.source_id.is_(None), judgments.c.source_id.in_(LIVE_SOURCES))
+
+_HISTORIES = (
+    select(judgments, notes.c.body, retractions.c.judgment_id)
+    .select_from(judgments.outerjoin(notes).outerjoin(retractions))
+    .where(judgments.c.pair_id.in_(bindparam("pairs", expanding=True)))
+    .where(SEEN | (judgments.c.source_id == bindparam("staged")))
+    .order_by(judgments.c.pair_id, judgments.c.id)
+)
+_VERDICTS: dict[str | None, Verdict] = {verdict.value: verdict for verdict in Verdict}
+_TIERS = {tier.value: tier for tier in Tier}
+_decode_note = msgspec.json.Decoder(Note).decode
+
+
+def histories(connection: Connection, pair_ids: Sequence[int], staged: int | None = None) -> dict[int, list[Judgment]]:
+    """Each pair's judgments in stored order. An import names itself as `staged` to see its own as well."""
+    found: dict[int, list[Judgment]] = defaultdict(list)
+    for row in connection.execute(_HISTORIES, {"pairs": pair_ids, "staged": staged}).all():
+        id, pair_id, _, verdict, tier, annotator, criterion, time, confidence, guideline, left, blind = row[:12]
+        uid, account, source, source_row, repeats, note, retraction = row[12:]
+        judgment = Judgment(
+            _VERDICTS[verdict], _TIERS[tier], annotator, criterion, _decode_note(note) if note else NO_NOTE, time,
+            confidence, guideline, _VERDICTS.get(left), blind, retraction is not None,
+            id, uid, account, source, source_row,
+        )  # fmt: skip
+        if not (repeats and any(earlier.identity == judgment.identity for earlier in found[pair_id])):
+            found[pair_id].append(judgment)
+    return found
+
+
+def add(
+    connection: Connection,
+    dataset_id: int,
+    added: Sequence[tuple[int, Judgment, int | None, bool]],
+    source_id: int | None = None,
+) -> None:
+    """Store judgments, each given as (pair ID, judgment, source row, whether it repeats another source's)."""
+    rows: list[tuple[Any, ...]] = []
+    written, undone = [], []
+    for id, (pair_id, j, source_row, repeats) in enumerate(added, next_id(connection, judgments)):
+        rows.append((
+            id, pair_id, dataset_id, j.verdict.value, j.tier.value, j.annotator, j.criterion, j.time, j.confidence,
+            j.guideline, j.left and j.left.value, j.blind, j.uid, j.account, source_id, source_row, repeats,
+        ))  # fmt: skip
+        if j.note != NO_NOTE:
+            written.append((id, msgspec.json.encode(j.note).decode()))
+        if j.retracted:
+            undone.append((id, times.now()))
+    insert_rows(connection, judgments, rows)
+    insert_rows(connection, notes, written)
+    insert_rows(connection, retractions, undone)

@@ -1,0 +1,42 @@
+"""The record of each release, and the copy from which it can be written again."""
+
+from pathlib import Path
+from typing import Any
+
+from filelock import FileLock
+from sqlalchemy import Connection, insert, select
+
+from preflab.model import times
+from preflab.model.dataset import Dataset
+from preflab.store.judgments import LIVE_SOURCES
+from preflab.store.tables import mentions, pairs, releases
+from preflab.store.workspace import Workspace
+
+
+def lock(workspace: Workspace) -> FileLock:
+    """Held while a release is made or copied, and by an erasure, which must miss none."""
+    return FileLock(workspace.folder / "release.lock")
+
+
+def copies(workspace: Workspace) -> Path:
+    return workspace.folder / "releases"
+
+
+def kept_copy(workspace: Workspace, dataset_id: int, number: int) -> Path:
+    return copies(workspace) / f"{dataset_id}-{number}"
+
+
+def manifests(connection: Connection, dataset_id: int) -> list[dict[str, Any]]:
+    """Oldest first."""
+    query = select(releases.c.manifest).where(releases.c.dataset_id == dataset_id).order_by(releases.c.number)
+    return list(connection.scalars(query))
+
+
+def numbers(connection: Connection) -> list[tuple[int, int]]:
+    """The dataset ID and number of every release in the workspace."""
+    return [(dataset_id, number) for dataset_id, number in connection.execute(select(*releases.c["dataset_id", "number"]))]
+
+
+def add(connection: Connection, dataset_id: int, number: int, manifest: dict[str, Any]) -> None:
+    row = {"dataset_id": dataset_id, "number": number, "manifest": manifest, "created_at": times.now()}
+    connection.execute(insert(releases), row)

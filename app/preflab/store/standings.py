@@ -1,0 +1,123 @@
+"""Each pair's standing, and the counts of standings: kept beside the judgments so that no page has to derive them."""
+
+from collections import Counter
+from collections.abc import Sequence
+from typing import NamedTuple
+
+from msgspec import Struct
+from sqlalchemy import Connection, bindparam, select, update
+
+from preflab.model.dataset import Dataset, SourceState
+from preflab.model.judgment import Judgment, Tier, Verdict, latest
+from preflab.model.outcome import Status, overall_status
+from preflab.store import judgments
+from preflab.store.cases import ERASED
+from preflab.store.database import batches, upsert
+from preflab.store.tables import pairs, sources, tallies
+
+
+class Standing(NamedTuple):
+    status: str
+    reviews: int
+    open: int  # 1 while the pair still asks for a reviewer
+
+
+Moves = Counter[tuple[int, Standing]]
+"""How many pairs each source gains or loses in each standing."""
+
+_STORED = select(*pairs.c["id", "source_id", "status", "reviews", "open"]).where(
+    pairs.c.id.in_(bindparam("pairs", expanding=True))
+)
+_UPDATE = update(pairs).where(pairs.c.id == bindparam("pair"))
+_TALLIES = (
+    select(*tallies.c["status", "reviews", "open", "pairs"])
+    .join(sources)
+    .where(sources.c.dataset_id == bindparam("dataset"), sources.c.state == SourceState.LIVE.value)
+)
+
+
+def standing(history: Sequence[Judgment], dataset: Dataset) -> Standing:
+    status = overall_status(history, dataset.overlap).value
+    if all(judgment.tier < Tier.REVIEWER for judgment in history):
+        return Standing(status, 0, 1)
+    reviews: Counter[str] = Counter()
+    adjudicated = False
+    for judgment in latest(history):
+        if judgment.tier >= Tier.REVIEWER and (judgment.guideline or 0) >= dataset.requeued_before:
+            counts = judgment.verdict is not Verdict.ABSTAIN
+            if judgment.tier is Tier.REVIEWER:
+                reviews[judgment.criterion] += counts
+            else:
+                adjudicated |= counts
+    fewest = min(reviews.values(), default=0)
+    return Standing(status, fewest, int(fewest < dataset.overlap and not adjudicated))
+
+
+def refresh(connection: Connection, dataset: Dataset, pair_ids: Sequence[int], staged: int | None = None) -> None:
+    """Derive these pairs' standings again, after their judgments or the dataset's settings changed."""
+    for batch in batches(pair_ids):
+        histories = judgments.histories(connection, batch, staged)
+        _set(connection, {id: standing(histories[id], dataset) for id in batch})
+
+
+def mark_erased(connection: Connection, pair_ids: Sequence[int]) -> None:
+    for batch in batches(pair_ids):
+        _set(connection, dict.fromkeys(batch, Standing(ERASED, 0, 0)))
+
+
+def _set(connection: Connection, wanted: dict[int, Standing]) -> None:
+    moves = Moves()
+    changed = []
+    for id, source_id, *stored in connection.execute(_STORED, {"pairs": list(wanted)}).all():
+        old, new = Standing(*stored), wanted[id]
+        if old != new and old.status != ERASED:
+            moves[source_id, old] -= 1
+            moves[source_id, new] += 1
+            changed.append({"pair": id, **new._asdict()})
+    if changed:
+        connection.execute(_UPDATE, changed)
+        count(connection, moves)
+
+
+def rehome(connection: Connection, homes: dict[int, tuple[int, int]]) -> None:
+    """Give pairs another (source, row), which decides from then on whether they are seen."""
+    moves = Moves()
+    for batch in batches(list(homes)):
+        for id, source_id, *stored in connection.execute(_STORED, {"pairs": batch}).all():
+            moves[source_id, Standing(*stored)] -= 1
+            moves[homes[id][0], Standing(*stored)] += 1
+        connection.execute(
+            _UPDATE, [{"pair": id, "source_id": homes[id][0], "source_row": homes[id][1]} for id in batch]
+        )
+    count(connection, moves)
+
+
+def count(connection: Connection, moves: Moves) -> None:
+    rows = [
+        {"source_id": source, **key._asdict(), "pairs": change} for (source, key), change in moves.items() if change
+    ]
+    if rows:
+        insert = upsert(connection, tallies)
+        added = {"pairs": tallies.c.pairs + insert.excluded.pairs}
+        connection.execute(insert.on_conflict_do_update(index_elements=list(tallies.primary_key), set_=added), rows)
+
+
+class Totals(Struct):
+    pairs: int  # not counting the erased
+    erased: int
+    by_status: dict[Status, int]
+    open: int  # pairs that still ask for a reviewer
+    seats: int  # verdicts that those pairs still ask for
+
+
+def totals(connection: Connection, dataset: Dataset) -> Totals:
+    result = Totals(0, 0, dict.fromkeys(Status, 0), 0, 0)
+    for status, reviews, is_open, number in connection.execute(_TALLIES, {"dataset": dataset.id}):
+        if status == ERASED:
+            result.erased += number
+            continue
+        result.pairs += number
+        result.by_status[Status(status)] += number
+        result.open += is_open * number
+        result.seats += is_open * number * (dataset.overlap - reviews)
+    return result

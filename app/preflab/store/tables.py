@@ -1,0 +1,376 @@
+"""Every table. A change here needs a migration; a test compares the two."""
+
+import json
+from typing import Any
+
+from sqlalchemy import (
+    BigInteger,
+    Boolean,
+    Column,
+    Dialect,
+    Double,
+    ForeignKey,
+    Index,
+    Integer,
+    LargeBinary,
+    MetaData,
+    Table,
+    Text,
+    TypeDecorator,
+    UniqueConstraint,
+    text,
+)
+
+
+class Json(TypeDecorator[Any]):
+    """Free text and structures. Escaping lets both databases hold NUL and lone surrogates."""
+
+    impl = Text
+    cache_ok = True
+
+    def process_bind_param(self, value: Any, dialect: Dialect) -> str | None:
+        return None if value is None else json.dumps(value)
+
+    def process_result_value(self, value: str | None, dialect: Dialect) -> Any:
+        return None if value is None else json.loads(value)
+
+
+metadata = MetaData()
+
+
+def _id() -> Column[int]:
+    return Column("id", Integer, primary_key=True)
+
+
+def _need(name: str, kind: Any, **options: Any) -> Column[Any]:
+    return Column(name, kind, nullable=False, **options)
+
+
+def _ref(name: str, table: str, *, nullable: bool = False, **options: Any) -> Column[int]:
+    return Column(name, Integer, ForeignKey(f"{table}.id"), nullable=nullable, **options)
+
+
+def _index_where(name: str, condition: str, *columns: str, unique: bool = False) -> Index:
+    return Index(name, *columns, unique=unique, sqlite_where=text(condition), postgresql_where=text(condition))
+
+
+settings = Table("settings", metadata, Column("name", Text, primary_key=True), _need("value", Text))
+
+events = Table(
+    "events",
+    metadata,
+    _id(),
+    _ref("dataset_id", "datasets", nullable=True, index=True),
+    _need("kind", Text),
+    _need("actor", Text),
+    _need("detail", Json),  # never dataset text: the log cannot be erased
+    _need("created_at", Text),
+)
+
+# People
+
+accounts = Table(
+    "accounts",
+    metadata,
+    _id(),
+    _need("name", Text, unique=True),
+    _need("handle", Text, unique=True),
+    _need("role", Text),
+    _need("created_at", Text),
+)
+
+tokens = Table(
+    "tokens",
+    metadata,
+    _id(),
+    _need("digest", Text, unique=True),
+    _need("kind", Text),  # invitation, class or session
+    _ref("account_id", "accounts", nullable=True, index=True),  # none for a class's join link
+    _need("created_at", Text),
+    _need("expires_at", Text),
+)
+
+grants = Table(
+    "grants",
+    metadata,
+    _ref("account_id", "accounts", primary_key=True),
+    _ref("dataset_id", "datasets", primary_key=True),
+)
+
+# Datasets and their sources
+
+datasets = Table(
+    "datasets",
+    metadata,
+    _id(),
+    _need("name", Text, unique=True),
+    _need("license", Json, default=""),
+    _need("consent_basis", Json, default=""),
+    _need("permitted_use", Json, default=""),
+    _need("blind", Boolean, default=False),
+    _need("overlap", Integer, default=1),
+    _need("asks_reason", Boolean, default=False),
+    _need("requeued_before", Integer, default=0),
+    _need("archived", Boolean, default=False),
+    _need("revision", BigInteger, default=0),
+    _need("created_at", Text),
+)
+
+guidelines = Table(
+    "guidelines",
+    metadata,
+    _ref("dataset_id", "datasets", primary_key=True),
+    _need("version", Integer, primary_key=True),
+    _need("text", Json),
+    _need("criteria", Json),
+    _need("tags", Json),
+    _need("author", Text),
+    _need("created_at", Text),
+)
+
+sources = Table(
+    "sources",
+    metadata,
+    _id(),
+    _ref("dataset_id", "datasets"),
+    _need("name", Json),
+    _need("bytes", BigInteger),
+    _need("sha256", Text),
+    _need("format", Text),
+    _need("mapping", Json),
+    _need("state", Text),
+    _need("settled", Boolean),  # false until the standings of the older pairs that it touches are up to date
+    _need("first_pair", Integer),  # one import runs at a time, so its new pairs start here
+    _need("criteria", Json, default=[]),
+    *(
+        _need(count, Integer, default=0)
+        for count in ("rows", "accepted", "duplicates", "quarantined", "pairs", "judgments")
+    ),
+    _need("created_at", Text),
+)
+
+facets = Table(  # the annotators, models and splits that a source names, for filters to offer
+    "facets",
+    metadata,
+    _ref("source_id", "sources", primary_key=True),
+    _need("kind", Text, primary_key=True),
+    _need("value", Text, primary_key=True),
+)
+
+quarantine = Table(
+    "quarantine",
+    metadata,
+    _id(),
+    _ref("source_id", "sources"),
+    Column("file", Json),
+    _need("source_row", Integer),
+    _need("rule", Text),  # of the first problem, for grouping
+    _need("problems", Json),
+    Column("content", Json),  # none once erased
+    _ref("repaired_by", "sources", nullable=True),
+    Index("quarantine_by_rule", "source_id", "rule", "id"),
+)
+
+# Pairs. The row is narrow, so that queues and filters never read text.
+
+pairs = Table(
+    "pairs",
+    metadata,
+    _need("id", Integer, primary_key=True, autoincrement=False),
+    _ref("dataset_id", "datasets"),
+    _ref("source_id", "sources"),  # a pair is seen while this source is live
+    _need("source_row", Integer),
+    _need("key", LargeBinary),
+    _need("reversed", Boolean),
+    _need("chosen_first", Boolean),
+    Column("model_a", Text),
+    Column("model_b", Text),
+    Column("split", Text),
+    Column("lineup", Integer),  # the first of the pairs whose candidates are ranked together
+    _need("restricted", Boolean),
+    # Its standing: derived from its judgments by standings.py, for lists and queues. Exports never read it.
+    _need("status", Text),
+    _need("reviews", Integer),
+    _need("open", Integer),
+    Index("pairs_by_key", "key"),
+    Index("pairs_by_status", "dataset_id", "status", "id"),
+    _index_where("pairs_open", "open = 1", "dataset_id", "id"),
+    _index_where("pairs_by_lineup", "lineup IS NOT NULL", "lineup"),
+)
+
+contents = Table(  # a `Pair` as JSON; erasing deletes the row
+    "contents", metadata, _ref("pair_id", "pairs", primary_key=True, autoincrement=False), _need("body", Text)
+)
+
+mentions = Table(  # a row that states a pair which another source, or another split, already has
+    "mentions",
+    metadata,
+    _id(),
+    _ref("source_id", "sources", index=True),
+    _need("source_row", Integer),
+    _ref("pair_id", "pairs", index=True),
+    Column("split", Text),
+    _need("restricted", Boolean),
+    Column("body", Text),  # the pair with assets that were missing, until the source is settled
+)
+
+tallies = Table(  # how many pairs have each standing, so that no page counts them
+    "tallies",
+    metadata,
+    _ref("source_id", "sources", primary_key=True),
+    _need("status", Text, primary_key=True),
+    _need("reviews", Integer, primary_key=True),
+    _need("open", Integer, primary_key=True),
+    _need("pairs", Integer),
+)
+
+# Judgments. Triggers refuse to change or delete them, their retractions, rankings and events.
+
+judgments = Table(
+    "judgments",
+    metadata,
+    _need("id", Integer, primary_key=True, autoincrement=False),
+    _ref("pair_id", "pairs", index=True),
+    _need("dataset_id", Integer),
+    _need("verdict", Text),
+    _need("tier", Integer),
+    Column("annotator", Text),
+    _need("criterion", Text),
+    Column("made_at", Text),
+    Column("confidence", Double),
+    Column("guideline", Integer),
+    Column("shown_left", Text),
+    _need("blind", Boolean),
+    Column("uid", Text),
+    _ref("account_id", "accounts", nullable=True),
+    _ref("source_id", "sources", nullable=True),
+    Column("source_row", Integer),
+    _need("repeats", Boolean),  # a duplicate of another source's, which counts only once that one is withdrawn
+    _index_where("judgments_by_uid", "uid IS NOT NULL", "uid", unique=True),
+    _index_where("judgments_by_account", "account_id IS NOT NULL", "dataset_id", "account_id", "id"),
+)
+
+notes = Table(  # a `Note` as JSON; erasing deletes the row
+    "notes", metadata, _ref("judgment_id", "judgments", primary_key=True, autoincrement=False), _need("body", Text)
+)
+
+retractions = Table(
+    "retractions",
+    metadata,
+    _ref("judgment_id", "judgments", primary_key=True, autoincrement=False),
+    _need("created_at", Text),
+)
+
+rankings = Table(
+    "rankings",
+    metadata,
+    _id(),
+    _need("uid", Text, index=True),
+    _need("lineup", Integer, index=True),
+    _ref("account_id", "accounts"),
+    _need("criterion", Text),
+    _need("ranks", Json),  # one for each candidate of the lineup, as given; none where unranked
+    _need("created_at", Text),
+)
+
+# Review
+
+receipts = Table(  # the outbox entries that have been carried out, so that a retry changes nothing
+    "receipts", metadata, _ref("account_id", "accounts", primary_key=True), _need("uid", Text, primary_key=True)
+)
+
+claims = Table(
+    "claims",
+    metadata,
+    _ref("pair_id", "pairs", primary_key=True),
+    _ref("account_id", "accounts", primary_key=True),
+    _ref("dataset_id", "datasets"),
+    _need("expires_at", Text),
+    Column("skipped_at", Text),  # a skipped pair holds no seat, and comes back last
+    Index("claims_by_account", "account_id", "dataset_id"),
+)
+
+gold = Table(
+    "gold",
+    metadata,
+    _ref("pair_id", "pairs", primary_key=True),
+    _ref("dataset_id", "datasets", index=True),
+    _need("verdicts", Json),  # by criterion
+    _need("explanation", Json),
+    _need("calibration", Boolean),  # explained in the opening round, or else mixed unmarked into real work
+)
+
+calibration_answers = Table(  # guidance: apart from judgments, so that no figure or export can count them
+    "calibration_answers",
+    metadata,
+    _ref("pair_id", "pairs", primary_key=True),
+    _ref("account_id", "accounts", primary_key=True),
+    _need("verdicts", Json),
+    _need("created_at", Text),
+)
+
+# Audit and release
+
+audits = Table(
+    "audits",
+    metadata,
+    _ref("dataset_id", "datasets", primary_key=True, autoincrement=False),
+    _need("revision", BigInteger),
+    _need("report", Json),
+    _need("created_at", Text),
+)
+
+findings = Table(
+    "findings",
+    metadata,
+    _ref("dataset_id", "datasets", primary_key=True),
+    _need("kind", Text, primary_key=True),
+    _need("pair_id", Integer, primary_key=True),
+)
+
+clearances = Table(
+    "clearances",
+    metadata,
+    _ref("pair_id", "pairs", primary_key=True),
+    _need("kind", Text, primary_key=True),
+    _need("basis", Json),
+    _need("actor", Text),
+    _need("created_at", Text),
+)
+
+tombstones = Table("tombstones", metadata, Column("twin_key", LargeBinary, primary_key=True), _need("created_at", Text))
+
+releases = Table(
+    "releases",
+    metadata,
+    _id(),
+    _ref("dataset_id", "datasets"),
+    _need("number", Integer),
+    _need("manifest", Json),
+    _need("created_at", Text),
+    UniqueConstraint("dataset_id", "number"),
+)
+
+# The class
+
+hand_ins = Table(
+    "hand_ins",
+    metadata,
+    _id(),
+    _ref("account_id", "accounts", index=True),
+    _need("work", Json),
+    _need("created_at", Text),
+)
+
+questions = Table(
+    "questions",
+    metadata,
+    _id(),
+    _ref("account_id", "accounts", index=True),
+    _need("exercise", Text),
+    _need("destination", Text),
+    _need("question", Json),
+    Column("reply", Json),
+    _need("created_at", Text),
+    Column("replied_at", Text),
+)

@@ -1,0 +1,109 @@
+"""A workspace: one database, one folder, and the person who is acting on them."""
+
+import os
+import secrets
+from contextlib import AbstractContextManager
+from dataclasses import dataclass, replace
+from pathlib import Path
+from typing import Self
+
+from platformdirs import user_data_path
+from sqlalchemy import URL, Connection, exc, make_url, select
+
+from preflab.model.account import Account, Role
+from preflab.model.errors import NotAllowed, NotSignedIn, PreflabError
+from preflab.store import migrate
+from preflab.store.assets import Assets
+from preflab.store.database import Database, upsert
+from preflab.store.tables import settings
+
+LOCAL_USER = Account(0, "local user", Role.OWNER, "local")
+"""Whoever can open the workspace's files: the command line and the Python API. It has no row, and cannot judge."""
+
+
+@dataclass(frozen=True)
+class Workspace:
+    folder: Path
+    database: Database
+    id: str
+    secret: bytes  # keys shuffles, opaque tokens and pseudonyms; never leaves the server
+    account: Account | None = LOCAL_USER
+
+    @classmethod
+    def open(cls, folder: str | Path | None = None, database_url: str | None = None) -> Self:
+        """Open a workspace, creating or upgrading it as needed.
+
+        The defaults are `PREFLAB_HOME` or the user's data folder, and `PREFLAB_DATABASE_URL` or SQLite in that folder.
+        """
+        home = Path(folder or os.environ.get("PREFLAB_HOME") or user_data_path("preflab")).expanduser().resolve()
+        try:
+            home.mkdir(mode=0o700, parents=True, exist_ok=True)
+        except OSError as error:
+            raise PreflabError(f"{home} cannot be a workspace: {error.strerror}.") from None
+        database = Database(_url(home, database_url or os.environ.get("PREFLAB_DATABASE_URL")))
+        migrate.upgrade(database)
+        identity = _identity(database)
+        return cls(home, database, identity["id"], bytes.fromhex(identity["secret"]))
+
+    def close(self) -> None:
+        self.database.engine.dispose()
+
+    def read(self) -> AbstractContextManager[Connection]:
+        """A snapshot, which never blocks a writer."""
+        return self.database.read()
+
+    def write(self) -> AbstractContextManager[Connection]:
+        """The one write transaction. Reviewers wait while it is open, so keep it short."""
+        return self.database.write()
+
+    @property
+    def database_url(self) -> str | None:
+        """What another process passes to `open` for the same database."""
+        return None if self.database.is_sqlite else self.database.engine.url.render_as_string(hide_password=False)
+
+    @property
+    def assets(self) -> Assets:
+        return Assets(self.folder / "assets")
+
+    @property
+    def scratch(self) -> Path:
+        """Where uploads and downloads wait. Nothing in it is needed again."""
+        (self.folder / "scratch").mkdir(exist_ok=True)
+        return self.folder / "scratch"
+
+    def acting_as(self, account: Account | None) -> Self:
+        return replace(self, account=account)
+
+    def allows(self, role: Role) -> bool:
+        return self.account is not None and self.account.role.includes(role)
+
+    def require(self, role: Role) -> Account:
+        """The acting account, if it has at least `role`."""
+        if self.account is None:
+            raise NotSignedIn("Sign in first: open the link that you were given, or make one with `preflab invite`.")
+        if not self.allows(role):
+            raise NotAllowed(f"This needs the {role} role, and you are signed in as a {self.account.role}.")
+        return self.account
+
+
+def _url(folder: Path, given: str | None) -> URL:
+    if not given:
+        return URL.create("sqlite", database=str(folder / "preflab.db"))
+    try:
+        url = make_url(given)
+    except (exc.ArgumentError, ValueError):
+        url = None
+    if url is None or url.get_backend_name() not in ("postgres", "postgresql"):
+        raise PreflabError("PREFLAB_DATABASE_URL must look like postgresql://user:password@host/database.")
+    return url
+
+
+def _identity(database: Database) -> dict[str, str]:
+    with database.read() as connection:
+        found = {row.name: row.value for row in connection.execute(select(settings))}
+    if "id" in found:
+        return found
+    with database.write() as connection:
+        rows = [{"name": "id", "value": secrets.token_hex(8)}, {"name": "secret", "value": secrets.token_hex(32)}]
+        connection.execute(upsert(connection, settings).on_conflict_do_nothing(), rows)
+    return _identity(database)
