@@ -1,0 +1,3 @@
+from preflab.cli import main
+
+main(prog_name="preflab")

@@ -1,0 +1,61 @@
+"""What commands share. Nothing heavy is imported until a command runs, so that `--help` is quick."""
+
+import json
+import sys
+import time
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+import click
+
+from preflab.model.progress import Progress, silent
+
+if TYPE_CHECKING:
+    from preflab.store.workspace import Workspace
+
+workspace_option = click.option(
+    "--workspace",
+    "folder",
+    type=click.Path(file_okay=False, path_type=Path),
+    metavar="DIR",
+    help="The workspace. Default: PREFLAB_HOME, else your data folder.",
+)
+json_option = click.option("--json", "as_json", is_flag=True, help="Print one JSON object and nothing else.")
+
+
+def open_workspace(folder: Path | None) -> "Workspace":
+    from preflab.store.workspace import Workspace
+
+    workspace = Workspace.open(folder)
+    click.get_current_context().call_on_close(workspace.close)
+    return workspace
+
+
+def report(as_json: bool, result: object, words: str) -> None:
+    """Print `result`, a dict or a `Struct`, as JSON, or else `words` with their control characters spelled out."""
+    if as_json:
+        import msgspec
+
+        click.echo(json.dumps(msgspec.to_builtins(result, enc_hook=str)))
+    else:
+        click.echo("".join(c if c.isprintable() or c in "\n\t" else ascii(c)[1:-1] for c in words))
+
+
+@contextmanager
+def progress_line() -> Iterator[Progress]:
+    """A `Progress` that draws on a terminal once the work has taken half a second."""
+    if not sys.stderr.isatty():
+        yield silent
+        return
+    started = time.monotonic()
+
+    def draw(done: float, step: str) -> None:
+        if time.monotonic() - started > 0.5:
+            click.echo(f"\r\x1b[K{done:4.0%} {step}", nl=False, err=True)
+
+    try:
+        yield draw
+    finally:
+        click.echo("\r\x1b[K", nl=False, err=True)

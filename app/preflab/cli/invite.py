@@ -1,0 +1,33 @@
+from pathlib import Path
+
+import click
+
+from preflab.cli.common import json_option, open_workspace, report, workspace_option
+
+
+@click.command("invite")
+@click.argument("name")
+@click.option("--role", type=click.Choice(["owner", "reviewer", "learner"]), required=True)
+@click.option(
+    "--dataset", "datasets", multiple=True, metavar="NAME", help="Give a reviewer this dataset. May be repeated."
+)
+@workspace_option
+@json_option
+def command(name: str, role: str, datasets: tuple[str, ...], folder: Path | None, as_json: bool) -> None:
+    """Make a single-use sign-in link, good for seven days.
+
+    Inviting a known name again signs the same person in, with the role given.
+
+    \b
+    preflab invite Ada --role reviewer --dataset sample
+    """
+    from preflab.model.account import Role
+    from preflab.people import signin
+    from preflab.store import settings
+
+    workspace = open_workspace(folder)
+    path = signin.invite(workspace, name, Role(role), datasets)
+    url = settings.address(workspace) + path
+    report(as_json, {"path": path, "url": url}, url)
+    if role == "reviewer" and not datasets:
+        click.echo("A reviewer sees only the datasets given to them: use --dataset, or the People page.", err=True)

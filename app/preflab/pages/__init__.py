@@ -1,0 +1,1 @@
+"""One module for each page, each an outline of what is on the screen."""

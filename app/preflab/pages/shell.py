@@ -1,0 +1,91 @@
+"""The frame around every page: navigation, who may open what, and refusals in plain words."""
+
+import importlib
+from pathlib import Path
+from typing import NamedTuple
+
+import streamlit as st
+
+from preflab.model.account import Account, Role
+from preflab.model.errors import NotAllowed, Unavailable
+from preflab.pages import session
+from preflab.pages.text import errors_shown, plain
+
+
+class Page(NamedTuple):
+    module: str
+    path: str
+    title: str
+    role: Role | None = None
+
+    def show(self) -> None:
+        st.set_page_config(page_title=f"{self.title} · preflab")
+        with errors_shown():
+            if self.role is None or _admitted(self.role):
+                importlib.import_module(f"preflab.pages.{self.module}").show()
+
+
+PAGES = [
+    Page("home", "", "Home"),
+    Page("review", "review", "Review", Role.REVIEWER),
+    Page("browse", "browse", "Browse", Role.REVIEWER),
+    Page("practice", "practice", "Practice"),
+    Page("progress", "progress", "Progress"),
+    Page("failures", "failures", "Failure lab"),
+    Page("data", "data", "Data", Role.OWNER),
+    Page("team", "team", "Team", Role.OWNER),
+    Page("audit", "audit", "Audit", Role.OWNER),
+    Page("people", "people", "People", Role.OWNER),
+    Page("classroom", "class", "Class", Role.OWNER),
+]
+_STYLE = f"<style>{Path(__file__).with_name('shell.css').read_text(encoding='utf-8')}</style>"
+
+
+def show() -> None:
+    st.set_page_config(page_title="preflab", page_icon=str(Path(__file__).with_name("icon.svg")), layout="wide")
+    st.html(_STYLE)
+    account = _account()
+    st.navigation([_entry(page, account) for page in PAGES], position="top").run()
+
+
+def link(module: str, label: str, **query: str) -> None:
+    """A link to another page that keeps the session, where a plain link would load the app again."""
+    page = next(page for page in PAGES if page.module == module)
+    st.page_link(_entry(page, None), label=label, query_params=query or None, icon=":material/arrow_forward:")
+
+
+def _entry(page: Page, account: Account | None) -> st.Page:
+    listed = page.role is None or (account is not None and account.role.includes(page.role))
+    return st.Page(
+        page.show,
+        title=page.title,
+        url_path=page.path or None,
+        default=not page.path,
+        visibility="visible" if listed else "hidden",
+    )
+
+
+def _account() -> Account | None:
+    try:
+        return session.workspace().account
+    except Unavailable:  # the public pages need no database
+        return None
+
+
+def _admitted(role: Role) -> bool:
+    try:
+        account = session.workspace().require(role)
+    except NotAllowed as refusal:
+        st.info(plain(refusal), icon=":material/lock:")
+        return False
+    _close_if_revoked(account)
+    return True
+
+
+@st.fragment(run_every=5)
+def _close_if_revoked(account: Account) -> None:
+    try:
+        if session.workspace().account != account:
+            st.rerun()
+    except Unavailable:  # a restarting database revokes nobody
+        return

@@ -1,0 +1,92 @@
+"""Single-use links that become sessions. Only a token's hash is stored."""
+
+import hashlib
+import secrets
+from collections.abc import Iterable
+from datetime import timedelta
+
+from sqlalchemy import Connection
+
+from preflab.model import times
+from preflab.model.account import Account, Role
+from preflab.model.errors import NotAllowed, NotSignedIn
+from preflab.model.names import checked_name
+from preflab.store import accounts, datasets, events
+from preflab.store.accounts import TokenKind
+from preflab.store.workspace import Workspace
+
+INVITATION_LIFE = timedelta(days=7)
+SESSION_LIFE = timedelta(days=30)
+NEEDS_SAFE_CHANNEL = (
+    "Owners and reviewers sign in on the server's own machine (localhost) or over HTTPS, not over plain HTTP."
+)
+
+
+def digest(token: str) -> str:
+    return hashlib.sha256(token.encode(errors="replace")).hexdigest()
+
+
+def issue(connection: Connection, kind: TokenKind, role: Role, account_id: int | None, life: timedelta) -> str:
+    """A new token. It begins with its role, so that the sign-in page need not send an owner's over plain HTTP."""
+    token = f"{role}-{secrets.token_urlsafe(32)}"
+    accounts.add_token(connection, digest(token), kind, account_id, times.now(life))
+    return token
+
+
+def invite(
+    workspace: Workspace, name: str, role: Role, dataset_names: Iterable[str] = (), life: timedelta = INVITATION_LIFE
+) -> str:
+    """The path of a sign-in link. A known name keeps its account and its work, and takes the role given."""
+    actor = workspace.require(Role.OWNER)
+    name = checked_name(name, "A person's name")
+    given = {datasets.find(workspace, dataset).id for dataset in dataset_names}
+    with workspace.write() as connection:
+        account = accounts.named(connection, name) or accounts.create(connection, name, role)
+        if account.role is not role:
+            # Whoever is signed in under this name now, a learner who chose it say, must not gain the new role.
+            accounts.drop_tokens(
+                connection, [t.id for t in accounts.valid_tokens(connection) if t.account_id == account.id]
+            )
+            accounts.set_role(connection, account.id, role)
+        accounts.set_grants(connection, account.id, accounts.granted(connection)[account.id] | given)
+        events.log(connection, actor, "invitation", None, account=account.id, role=role.value)
+        return f"/signin#{issue(connection, TokenKind.INVITATION, role, account.id, life)}"
+
+
+def owner_link(workspace: Workspace) -> str:
+    """A link for the first owner, good for an hour: what the server opens and prints as it starts."""
+    with workspace.read() as connection:
+        names = [account.name for account in accounts.listed(connection) if account.role is Role.OWNER]
+    return invite(workspace, names[0] if names else "owner", Role.OWNER, life=timedelta(hours=1))
+
+
+def redeem(workspace: Workspace, token: str, safe_channel: bool) -> str:
+    """Use up an invitation, and return a session's token."""
+    with workspace.write() as connection:
+        invitation = accounts.find_token(connection, digest(token))
+        if invitation is None or invitation.kind is not TokenKind.INVITATION or invitation.account_id is None:
+            raise NotSignedIn("This link was already used, has expired or was revoked. Ask for a new one.")
+        account = accounts.get(connection, invitation.account_id)
+        if not _may_use(account, safe_channel):
+            raise NotAllowed(NEEDS_SAFE_CHANNEL)
+        accounts.drop_tokens(connection, [invitation.id])
+        return issue(connection, TokenKind.SESSION, account.role, account.id, SESSION_LIFE)
+
+
+def _may_use(account: Account, safe_channel: bool) -> bool:
+    return safe_channel or account.role is Role.LEARNER
+
+
+def as_holder(workspace: Workspace, session: str | None, safe_channel: bool) -> Workspace:
+    """The workspace as whoever holds this session. It is looked up every time, so a revocation acts at once."""
+    account = None
+    if session:
+        with workspace.read() as connection:
+            account = accounts.signed_in(connection, digest(session))
+    return workspace.acting_as(account if account and _may_use(account, safe_channel) else None)
+
+
+def sign_out(workspace: Workspace, session: str) -> None:
+    with workspace.write() as connection:
+        if token := accounts.find_token(connection, digest(session)):
+            accounts.drop_tokens(connection, [token.id])

@@ -1,0 +1,81 @@
+"""How a request becomes a call of a plain function, as the person who made it."""
+
+from collections.abc import Callable, Mapping
+from typing import Any, TypeVar
+
+import msgspec
+from starlette.concurrency import run_in_threadpool
+from starlette.requests import Request
+from starlette.responses import Response
+from starlette.routing import Route
+
+from preflab.model.errors import NotAllowed, NotFound, NotSignedIn, PreflabError, Unavailable
+from preflab.people import signin
+from preflab.store.workspace import Workspace
+
+Body = TypeVar("Body")
+
+SAFE_CHANNEL = "x-preflab-safe-channel"
+"""A request header that the guard always overwrites: "yes" on loopback or over TLS."""
+
+PRIVATE = {"cache-control": "no-store"}
+_STATUSES = {NotSignedIn: 401, NotAllowed: 403, NotFound: 404, Unavailable: 503}
+
+
+def cookie_name(workspace: Workspace) -> str:
+    return f"preflab_{workspace.id}"  # browsers share cookies between ports
+
+
+def as_visitor(workspace: Workspace, cookies: Mapping[str, str], headers: Mapping[str, str]) -> Workspace:
+    return signin.as_holder(workspace, cookies.get(cookie_name(workspace)), headers.get(SAFE_CHANNEL) == "yes")
+
+
+def acting(request: Request) -> Workspace:
+    """The workspace as the person who sent `request`. It reads the database, so call it from a thread."""
+    return as_visitor(request.scope["workspace"], request.cookies, request.headers)
+
+
+def base_path(request: Request) -> str:
+    return str(request.scope["base_path"])
+
+
+def reply(value: object, status: int = 200) -> Response:
+    return Response(msgspec.json.encode(value), status, PRIVATE, "application/json")
+
+
+async def body_of(request: Request, kind: type[Body], limit: int = 2**20) -> Body:
+    data = bytearray()
+    async for chunk in request.stream():
+        data += chunk
+        if len(data) > limit:
+            raise PreflabError(f"The request is larger than the limit of {limit // 1024:,} KB.")
+    try:
+        return msgspec.json.decode(data, type=kind)
+    except (msgspec.DecodeError, UnicodeError, RecursionError) as error:
+        raise PreflabError(f"The request is not understood: {error}.") from None
+
+
+def json_route(path: str, function: Callable[[Workspace, Body], Any], kind: type[Body], limit: int = 2**20) -> Route:
+    """POST `path`: calls `function(workspace, body)` in a thread, and answers with its result as JSON."""
+
+    async def endpoint(request: Request) -> Response:
+        body = await body_of(request, kind, limit)
+        return reply(await run_in_threadpool(lambda: function(acting(request), body)))
+
+    return Route(path, endpoint, methods=["POST"])
+
+
+def get_route(path: str, function: Callable[[Workspace, Request], Response]) -> Route:
+    """GET `path`: calls `function(workspace, request)` in a thread."""
+
+    def endpoint(request: Request) -> Response:
+        return function(acting(request), request)
+
+    return Route(path, endpoint)
+
+
+async def refuse(request: Request, error: Exception) -> Response:
+    if isinstance(error, OSError):
+        error = Unavailable(f"The server cannot use its disk: {error.strerror}.")
+    status = next((status for kind, status in _STATUSES.items() if isinstance(error, kind)), 400)
+    return reply({"error": str(error)}, status)

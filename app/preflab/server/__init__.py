@@ -1,0 +1,1 @@
+"""Puts the pages and routes on a socket, behind one guard."""

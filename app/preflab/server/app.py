@@ -1,0 +1,65 @@
+"""Assembles the Streamlit pages and the routes into one server."""
+
+import socket
+from contextlib import suppress
+from pathlib import Path
+from typing import Any
+
+import filelock
+import streamlit as st
+import uvicorn
+from starlette.middleware import Middleware
+from streamlit.web import bootstrap
+
+from preflab import routes
+from preflab.model.errors import PreflabError
+from preflab.pages import session, shell
+from preflab.routes.calls import refuse
+from preflab.server.guard import Guard
+from preflab.server.site import Site
+from preflab.store import datasets, settings, sources
+from preflab.store.workspace import Workspace
+
+_SAMPLE = Path(__file__).parents[1] / "sample"
+_OPTIONS: dict[str, Any] = {
+    "browser.gatherUsageStats": False,
+    "client.showErrorDetails": "none",
+    "client.showErrorLinks": False,
+    "client.toolbarMode": "viewer",
+    "logger.level": "warning",
+    "runner.magicEnabled": False,
+    "runner.postScriptGC": False,  # a full collection after every page would stall every reviewer
+    "server.enableAgentApi": False,
+    "server.enableStaticServing": False,
+    "server.fileWatcherType": "none",
+    "server.headless": True,
+    "theme.light.primaryColor": "#3b5bdb",
+    "theme.dark.primaryColor": "#4263eb",
+    "theme.headingFontSizes": ["1.9rem", "1.45rem", "1.2rem", "1.05rem", "1rem", "1rem"],
+}
+
+
+def prepare(workspace: Workspace, site: Site) -> None:
+    """Clear up after an import that was cut short, and give a new workspace its sample."""
+    settings.set_address(workspace, site.url)
+    with suppress(filelock.Timeout), sources.one_at_a_time(workspace, timeout=0):
+        pass
+    if not datasets.listed(workspace, archived=True):
+        from preflab.importing.importer import import_file  # needed once in a workspace's life
+
+        import_file(workspace, _SAMPLE / "records.jsonl", "sample", assets=_SAMPLE / "assets")
+
+
+def serve(workspace: Workspace, site: Site, listener: socket.socket) -> None:
+    bootstrap.load_config_options(_OPTIONS | {"server.baseUrlPath": site.base_path, "server.port": site.port})
+    session.serve(workspace, site.base_path)
+    app = st.App(
+        shell.show,
+        routes=routes.mounted(workspace, site.base_path),
+        middleware=[Middleware(Guard, site=site)],
+        exception_handlers={PreflabError: refuse, OSError: refuse},
+    )
+    # No access log: search words and dataset names are in URLs.
+    config = uvicorn.Config(app, access_log=False, log_level="warning", ws_max_size=2**21, timeout_graceful_shutdown=3)
+    with suppress(KeyboardInterrupt):
+        uvicorn.Server(config).run(sockets=[listener])

@@ -1,0 +1,29 @@
+"""Small invented datasets, put straight into the store."""
+
+import secrets
+
+from preflab.model.content import Candidate, Pair, Prompt
+from preflab.model.judgment import Judgment, Verdict
+from preflab.model.rows import Entry, Row
+from preflab.store import cases, datasets
+from preflab.store.intake import Origin, take_in
+
+
+def entry(number=0, *, labelled=True, judgments=None, **options):
+    """Pair `number`: "Question 0", with "Good 0" chosen over "Bad 0" unless it is unlabelled."""
+    pair = Pair(Prompt(f"Question {number}"), Candidate(f"Good {number}"), Candidate(f"Bad {number}"))
+    if judgments is None:
+        return Entry(pair, [Judgment(Verdict.A)] if labelled else [], chosen_first=labelled, **options)
+    return Entry(pair, judgments, **options)
+
+
+def store(workspace, name, entries, **settings):
+    """Import one row for each entry, as a source of its own."""
+    origin = Origin("invented.jsonl", 0, secrets.token_hex(32), "trl", {})
+    return take_in(workspace, name, origin, [[Row(row, [entry]) for row, entry in enumerate(entries, 1)]], **settings)
+
+
+def stored(workspace, name):
+    dataset = datasets.find(workspace, name)
+    with workspace.read() as connection:
+        return list(cases.stream(connection, dataset))

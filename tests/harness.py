@@ -1,0 +1,95 @@
+"""A real server and a real browser, for tests and benchmarks alike."""
+
+import os
+import shutil
+import socket
+import subprocess
+import sys
+import time
+from contextlib import closing, contextmanager
+
+import httpx
+
+from preflab.model.account import Role
+from preflab.people import signin
+
+CLASSROOM_HOST = "classroom.test"
+"""A name that the test browser maps to loopback, to be on plain HTTP without a secure context."""
+
+
+def free_port():
+    with socket.create_server(("127.0.0.1", 0)) as probe:
+        return probe.getsockname()[1]
+
+
+class Server:
+    """`preflab serve` in its own process, on the same workspace as `self.workspace`."""
+
+    def __init__(
+        self, workspace, *arguments, port=None, base_path="", env=None, program=(sys.executable, "-m", "preflab")
+    ):
+        self.workspace = workspace
+        self.port = port or free_port()
+        self.url = f"http://127.0.0.1:{self.port}{base_path}"
+        self.log = workspace.folder.with_name(f"server-{self.port}.log")
+        self._command = [*program, "serve", "--no-browser", "--port", str(self.port), *arguments]
+        self._env = os.environ | environment_of(workspace) | (env or {})
+
+    def start(self):
+        with self.log.open("a") as log:
+            self.process = subprocess.Popen(self._command, stdout=log, stderr=log, env=self._env, cwd=self.log.parent)
+        deadline = time.monotonic() + 120
+        while self.process.poll() is None and time.monotonic() < deadline:
+            try:
+                httpx.get(f"{self.url}/_stcore/health", timeout=120).raise_for_status()
+                return self
+            except httpx.HTTPError:
+                time.sleep(0.05)
+        self.kill()
+        raise RuntimeError(f"The server did not start:\n{self.log.read_text()}")
+
+    def kill(self):
+        self.process.kill()
+        self.process.wait()
+
+    def __enter__(self):
+        return self.start()
+
+    def __exit__(self, *error):
+        self.kill()
+
+    def client(self, name="owner", role="owner", datasets=()):
+        """An HTTP client that is signed in or, with `role=None`, is not."""
+        client = httpx.Client(base_url=self.url, timeout=120, verify=False)
+        if role:
+            token = signin.invite(self.workspace, name, Role(role), datasets).partition("#")[2]
+            client.post("/api/signin", json={"token": token}).raise_for_status()
+        return client
+
+    def page(self, browser, name="owner", role="owner", datasets=(), **options):
+        """A blank page in a browser profile of its own, whose addresses are relative to this server."""
+        context = browser.new_context(**{"base_url": self.url, "viewport": {"width": 1280, "height": 720}} | options)
+        context.set_default_timeout(60_000)
+        with closing(self.client(name, role, datasets)) as client:
+            context.add_cookies(
+                [{"name": name, "value": value, "url": self.url} for name, value in client.cookies.items()]
+            )
+        return context.new_page()
+
+
+def environment_of(workspace):
+    """The variables that make a `preflab` process open this workspace."""
+    return {"PREFLAB_HOME": str(workspace.folder), "PREFLAB_DATABASE_URL": workspace.database_url or ""}
+
+
+@contextmanager
+def chromium():
+    """The Chromium on PATH, or else Playwright's own. It can reach nothing but loopback."""
+    from playwright.sync_api import sync_playwright
+
+    found = next(filter(None, map(shutil.which, ["chromium", "chromium-browser", "google-chrome"])), None)
+    rules = f"MAP {CLASSROOM_HOST} 127.0.0.1, MAP * ~NOTFOUND, EXCLUDE 127.0.0.1, EXCLUDE localhost"
+    with sync_playwright() as playwright:
+        yield playwright.chromium.launch(
+            executable_path=found, args=["--disable-background-networking", f"--host-resolver-rules={rules}"]
+        )
