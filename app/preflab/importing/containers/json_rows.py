@@ -1,0 +1,178 @@
+"""JSON: one object on each line, an array of objects, or indented objects one after another."""
+
+import json
+import re
+from collections.abc import Iterator
+from typing import Any, BinaryIO, TextIO
+
+import msgspec
+
+from dataset_tools import strict_json
+from dataset_tools.errors import ContractError, shown
+from preflab.importing import limits
+from preflab.importing.containers.raw import Hints, RawRow, refusal, too_large, undecodable
+from preflab.importing.containers.text import decoded, lines
+from preflab.model.errors import PreflabError
+from preflab.model.rows import Refusal
+
+_decode = msgspec.json.Decoder().decode
+_encode = msgspec.json.Encoder().encode
+
+_STRING = r'"(?:[^"\\\n]++|\\.)*+"'
+_TO_BRACKET = re.compile(rf'(?:[^"\[\]{{}}]++|{_STRING})*+')
+_TO_COMMA = re.compile(rf'(?:[^"\[\]{{}},]++|{_STRING})*+')
+_GAP = re.compile(r"[\s,\ufeff]*+")
+_OPENS_ARRAY = re.compile(r"[\s\ufeff]*\[(?![^\n]*\][ \t]*\n\s*[\[{])")  # unless it is only the first of several lines
+_OPENS_INDENTED = re.compile(r'[\s\ufeff]*\{[ \t]*\n\s*"')
+
+
+def rows(stream: BinaryIO, sample: bytes, hints: Hints) -> Iterator[RawRow | Refusal]:
+    # JSON is Unicode by its standard, so there is no code page to guess.
+    with decoded(stream, hints.options.encoding or json.detect_encoding(sample), newline=None) as text:
+        start = text.read(2**16)
+        text.seek(0)
+        array = _OPENS_ARRAY.match(start)
+        if array or _OPENS_INDENTED.match(start):
+            text.read(array.end() if array else 0)
+            for number, item in enumerate(_Items(text, in_array=bool(array)), 1):
+                yield parsed(number, item)
+        else:
+            for number, line in enumerate(lines(text), 1):
+                if line and not line.isspace():
+                    yield parsed(number, line.removesuffix("\n"))
+
+
+def parsed(number: int, text: str) -> RawRow | Refusal:
+    """One row from its JSON text."""
+    if len(text) > limits.ROW_SIZE:
+        return too_large(number, text)
+    try:
+        values = json_value(text)
+        if type(values) is not dict:
+            raise ContractError("", "not_a_mapping", f"A row must be a JSON object, not {shown(values)}.")
+    except ContractError as error:
+        return refusal(number, text, [error])
+    return RawRow(number, values, len(text), text)
+
+
+def json_value(text: str) -> Any:
+    """JSON that can be stored as it is, or else a `ContractError`."""
+    value = _value(text)
+    _check_nesting(value)
+    return value
+
+
+def _value(text: str) -> Any:
+    """The fast reader keeps the last of two equal keys. Then quotes go missing, and the strict one has a look."""
+    try:
+        value = _decode(text)
+        if _encode(value).count(b'"') == text.count('"'):
+            return value
+    except (msgspec.DecodeError, UnicodeEncodeError, RecursionError):
+        pass
+    if error := undecodable(text):
+        raise error
+    value = _strictly(text.removeprefix("\ufeff"))  # files that were joined keep their byte-order marks
+    for key, part in value.items() if isinstance(value, dict) else [("", value)]:
+        try:
+            _encode((key, part))
+        except UnicodeEncodeError:
+            raise ContractError(key, "surrogate", f"{key} has half of a surrogate pair, which is not text.") from None
+        except RecursionError:
+            raise _too_deep() from None
+    return value
+
+
+def _strictly(text: str) -> Any:
+    try:
+        return strict_json.loads(text)
+    except ContractError as error:
+        if error.rule != "not_finite":
+            raise
+    # Python and pandas write NaN for a missing value.
+    return strict_json.loads(re.sub(rf"({_STRING})|NaN|-?Infinity", lambda found: found[1] or "null", text))
+
+
+def _check_nesting(value: Any) -> None:
+    level = [value] if type(value) in (dict, list) else []
+    for _ in range(limits.NESTING):
+        level = [
+            inner
+            for outer in level
+            for inner in (outer.values() if type(outer) is dict else outer)
+            if type(inner) in (dict, list)
+        ]
+        if not level:
+            return
+    raise _too_deep()
+
+
+def _too_deep() -> ContractError:
+    return ContractError("", "too_deep", f"The row is nested more than {limits.NESTING} levels deep.")
+
+
+class _Items:
+    """The text of each item. Only brackets and strings are followed, so that a fault in one item spares the rest."""
+
+    def __init__(self, text: TextIO, in_array: bool) -> None:
+        self._text = text
+        self._in_array = in_array
+        self._buffer = ""
+        self._at = 0
+        self._count = 0
+
+    def __iter__(self) -> Iterator[str]:
+        while (first := self._next_character()) and first != "]":
+            while (end := self._end_of_item()) is None:
+                if len(self._buffer) - self._at > limits.ROW_SIZE:
+                    raise self._broken(f"is over the limit of {limits.in_words(limits.ROW_SIZE)}, or is never closed")
+                if not self._read_more():
+                    raise self._broken("is never closed: the file is cut short, or lacks a bracket or a quote")
+            yield self._buffer[self._at : end]
+            self._at = end
+            self._count += 1
+        self._at += 1
+        if self._in_array and not first:
+            raise self._broken("is missing, and so is the array's closing bracket: the file is cut short")
+        if self._next_character():
+            raise self._broken("follows the closing bracket. Put every row in one array, or each on its own line")
+
+    def _next_character(self) -> str:
+        while (at := self._skip(_GAP, self._at)) >= len(self._buffer):
+            self._at = len(self._buffer)
+            if not self._read_more():
+                return ""
+        self._at = at
+        return self._buffer[at]
+
+    def _end_of_item(self) -> int | None:
+        """None if the buffer does not hold all of it."""
+        buffer, at, depth = self._buffer, self._at, 0
+        while (at := self._skip(_TO_BRACKET if depth else _TO_COMMA, at)) < len(buffer):
+            found = buffer[at]
+            if found == '"':  # one that its line does not close
+                if (at := buffer.find("\n", at)) < 0:
+                    return None
+            elif found in "[{":
+                depth += 1
+            elif depth == 0:
+                return max(at, self._at + 1)
+            elif (depth := depth - 1) == 0:
+                return at + 1
+            if depth > 100 * limits.NESTING:
+                raise self._broken(f"is nested more than {limits.NESTING} levels deep")
+            at += 1
+        return None
+
+    def _skip(self, pattern: re.Pattern[str], at: int) -> int:
+        found = pattern.match(self._buffer, at)
+        return found.end() if found else at
+
+    def _read_more(self) -> bool:
+        kept = self._buffer[self._at :]
+        more = self._text.read(max(limits.MB // 4, len(kept)))
+        self._buffer, self._at = kept + more, 0
+        return bool(more)
+
+    def _broken(self, fault: str) -> PreflabError:
+        return PreflabError(f"Item {self._count + 1:,} of its JSON {fault}.")

@@ -1,0 +1,91 @@
+"""Excel workbooks. Cells come as the text that they show."""
+
+import re
+import zipfile
+import zlib
+from collections.abc import Iterator
+from datetime import date, time
+from itertools import islice
+from typing import BinaryIO
+
+from python_calamine import CalamineError, CalamineSheet, CalamineWorkbook
+
+from preflab.importing import limits
+from preflab.importing.columns import fold, listed
+from preflab.importing.containers import table
+from preflab.importing.containers.packed import too_much
+from preflab.importing.containers.raw import Hints, RawRow
+from preflab.importing.containers.table import Cells
+from preflab.model.errors import PreflabError
+from preflab.model.rows import Refusal
+
+MAGIC = b"PK\x03\x04"
+ZIP_ERRORS = (zipfile.BadZipFile, zlib.error, EOFError, NotImplementedError, RuntimeError, ValueError, OSError)
+"""What a damaged, encrypted or oddly packed zip raises."""
+
+_FILLED_CELL = re.compile(rb"""\sr\s*=\s*["']([A-Za-z]{1,7})(\d{1,12})["'][^<>]{0,200}+(?<!/)>""")
+
+
+def rows(file: BinaryIO, hints: Hints) -> Iterator[RawRow | Refusal]:
+    try:
+        _check_size(file)
+        file.seek(0)
+        sheet = _sheet(CalamineWorkbook.from_filelike(file), hints)
+    except (*ZIP_ERRORS, CalamineError) as error:
+        raise PreflabError(f"It is not a workbook that can be read: {error}.") from None
+    yield from table.rows_under(table.header_of(_top(sheet), hints), _cells(sheet))
+
+
+def _check_size(file: BinaryIO) -> None:
+    """A sheet is held as a full grid, so one far-off cell would take gigabytes."""
+    limit = min(limits.WORKBOOK_SIZE, limits.most_unpacked(file.seek(0, 2)))
+    with zipfile.ZipFile(file) as archive:
+        if not any(name.endswith("workbook.xml") for name in archive.namelist()):
+            raise PreflabError("It is a zip, not a workbook. Unpack it and import the folder; assets go in --assets.")
+        if sum(member.file_size for member in archive.infolist()) > limit:
+            raise too_much(limit)
+        for member in archive.infolist():
+            width, height, tail = 0, 0, b""
+            with archive.open(member) as part:  # read to its end, which fails if it is larger than it says
+                while chunk := part.read(limits.MB):
+                    cells = _FILLED_CELL.findall(tail + chunk)
+                    width = max([width, *map(_column_number, {letters for letters, _ in cells})])
+                    height = max([height, *(int(row) for _, row in cells)])
+                    tail = chunk[-256:]
+            if width * height > limits.WORKBOOK_CELLS:
+                raise PreflabError(f"A sheet spans more than {limits.WORKBOOK_CELLS:,} cells. Save it as CSV.")
+
+
+def _column_number(letters: bytes) -> int:
+    return sum((letter - ord("@")) * 26**place for place, letter in enumerate(reversed(letters.upper())))
+
+
+def _sheet(book: CalamineWorkbook, hints: Hints) -> CalamineSheet:
+    if wanted := hints.options.sheet:
+        for name in book.sheet_names:
+            if fold(name) == fold(wanted):
+                return book.get_sheet_by_name(name)
+        raise PreflabError(f"It has no sheet {wanted!r}. Its sheets are {listed(book.sheet_names)}.")
+    tops = {name: _top(book.get_sheet_by_name(name)) for name in book.sheet_names}
+    known = [name for name, top in tops.items() if table.known_header(top, hints)]
+    names = known or [name for name, top in tops.items() if any(table.filled(cells) > 1 for _, cells in top)]
+    if len(names) > 1:
+        raise PreflabError(f"The sheets {listed(names)} could each hold the data. Choose one with --sheet.")
+    return book.get_sheet_by_name(names[0]) if names else book.get_sheet_by_index(0)
+
+
+def _top(sheet: CalamineSheet) -> list[Cells]:
+    return list(islice(_cells(sheet), table.TOP))
+
+
+def _cells(sheet: CalamineSheet) -> Iterator[Cells]:
+    for number, values in enumerate(sheet.iter_rows() if sheet.start else (), 1):
+        yield number, [value if type(value) is str else _shown(value) for value in values]
+
+
+def _shown(value: object) -> str:
+    if isinstance(value, bool):
+        return "TRUE" if value else "FALSE"
+    if isinstance(value, float):
+        return f"{value:.15g}"  # a spreadsheet's own precision
+    return value.isoformat() if isinstance(value, date | time) else str(value)

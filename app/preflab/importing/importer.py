@@ -1,0 +1,63 @@
+"""Importing a file or a folder into a dataset."""
+
+from collections.abc import Iterator
+from contextlib import closing
+from itertools import chain
+from pathlib import Path
+from typing import Any
+
+import msgspec
+
+from preflab.importing.assets import supply_from
+from preflab.importing.options import Options
+from preflab.importing.reading import Reading
+from preflab.importing.report import ImportReport
+from preflab.model.account import Role
+from preflab.model.dataset import Source
+from preflab.model.names import checked_name
+from preflab.model.progress import Progress, silent
+from preflab.model.rows import Refusal, Row
+from preflab.store.intake import Origin, take_in
+from preflab.store.workspace import Workspace
+
+_COUNTS = ("rows", "accepted", "duplicates", "quarantined", "pairs", "judgments", "bytes", "sha256")
+
+
+def import_file(
+    workspace: Workspace,
+    path: str | Path,
+    dataset_name: str,
+    options: Options | None = None,
+    *,
+    assets: str | Path | None = None,
+    name: str | None = None,
+    progress: Progress = silent,
+) -> ImportReport:
+    """Import into a dataset, which is created if it is new. Bad rows are quarantined, and the good ones go on.
+
+    `assets` is a folder or a zip. `name` is what the source is called, where that is not its name on the disk.
+    Raises `PreflabError`, and keeps nothing, if the file cannot be read or its meaning is in doubt.
+    """
+    workspace.require(Role.OWNER)
+    report = ImportReport(dataset=checked_name(dataset_name, "A dataset's name"))
+    with supply_from(Path(assets) if assets else None, workspace.assets) as supply:
+        reading = Reading(Path(path), options or Options(), supply, name)
+        mapping: dict[str, Any] = msgspec.json.decode(msgspec.json.encode(reading.options))
+        if assets:
+            mapping["assets"] = supply.fingerprint  # so that the same file can bring them later
+
+        def listed() -> Iterator[list[Row | Refusal]]:
+            for batch in chain([first], batches):
+                report.list_problems(batch)
+                yield batch
+
+        with closing(reading.batches(progress)) as batches:
+            first = next(batches)  # a file that cannot be understood stops here, before its dataset is made
+            origin = Origin(reading.name, reading.size, reading.sha256(), reading.format, mapping)
+            source = take_in(workspace, report.dataset, origin, listed(), **reading.layouts[0].settings)
+    report.format, report.columns, report.missing_assets = reading.format, reading.columns, supply.missing
+    return with_counts(report, source)
+
+
+def with_counts(report: ImportReport, source: Source) -> ImportReport:
+    return msgspec.structs.replace(report, source=source.id, **{count: getattr(source, count) for count in _COUNTS})

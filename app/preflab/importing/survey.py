@@ -1,0 +1,90 @@
+"""What a file's first rows say of a mapping, so that a wrong or doubtful one stops before anything is read."""
+
+import re
+from collections.abc import Sequence
+from contextlib import suppress
+
+from dataset_tools.errors import ContractError
+from preflab.importing import cells, dates
+from preflab.importing.assets import AssetSupply
+from preflab.importing.columns import Values, fold, has, listed
+from preflab.importing.containers.raw import RawRow
+from preflab.importing.history import is_transcript
+from preflab.importing.layout import Layout, Precedence
+from preflab.importing.mapping import Mapper, speller_for
+from preflab.importing.messages import turns_in_cell
+from preflab.importing.options import Options, Roles
+from preflab.importing.plan import plan_for, roles_of
+from preflab.importing.recognition import columns_of
+from preflab.importing.votes import meanings
+from preflab.model.errors import PreflabError
+
+_LIKE_A_LABEL = re.compile(r"winner|label|prefer|better|safer|best|choice|chosen|vote|verdict|rank|score|rating|annotator")
+_LIKE_A_PROMPT = re.compile(r"prompt|query|question|instruction|context|input|messages|history|conversation|task|problem")
+
+
+def mapper_for(sample: Sequence[RawRow], layout: Layout, options: Options, assets: AssetSupply) -> Mapper:
+    rows = [raw.values for raw in sample]
+    mapped = {role: tuple(_found(role, c, rows, layout) for c in columns) for role, columns in options.roles.items()}
+    roles = roles_of(layout, mapped, options)
+    if not any(roles.get(role) for role in ("chosen", "a", "candidates")):
+        raise PreflabError("--map leaves no columns for the candidates. Map chosen and rejected, a and b, or candidates.")
+    spell, spelled = speller_for(layout, roles), []
+    for values in rows:
+        with suppress(ContractError):
+            spelled.append(spell(values))
+    if not options.format:
+        _check_unused(spelled, layout, roles, options)
+    if layout.labels is None and not options.labels:
+        _check_labels(spelled, layout, roles, options)
+    times = (values.get(column) for values in spelled for column in roles.get("time", ()))
+    return Mapper(layout, roles, options, options.dates or dates.order_shown_by(times), assets)
+
+
+def _found(role: str, column: str, rows: Sequence[Values], layout: Layout) -> str:
+    for name in (*(place.format(column) for place in layout.nesting), column):
+        with suppress(ContractError):
+            if any(has(values, name) for values in rows):
+                return name
+    raise PreflabError(
+        f"--map {role}={column} names a column that is not there. The columns are {listed(columns_of(rows, depth=2))}."
+    )
+
+
+def _check_unused(rows: Sequence[Values], layout: Layout, roles: Roles, options: Options) -> None:
+    """A label or a prompt under a name that nobody knows would otherwise pass for metadata."""
+    plan = plan_for(layout, roles, tuple(columns_of(rows)))
+    labels = [column for column in plan.others if _LIKE_A_LABEL.search(fold(column))]
+    if layout.precedence is Precedence.UNLABELLED and labels and not {"winner", "ranks", "scores"} & set(options.roles):
+        raise PreflabError(
+            f"{listed(labels)} may hold labels. Say how, with --map winner=COLUMN and --label, or with --map ranks=COLUMN "
+            "or --map scores=COLUMN. To import the pairs without labels, give --format unlabelled."
+        )
+    if not plan.implies_prompt or layout.prepare or not any(_is_plain(values, plan.sides) for values in rows):
+        return
+    prompts = [c for c in plan.others if _LIKE_A_PROMPT.search(fold(c)) and not fold(c).endswith("id")]
+    if prompts or not plan.chosen_first:
+        raise PreflabError(
+            f"No column is known to be the prompt. Give --map prompt=COLUMN; the others are {listed(plan.others)}. "
+            f"If each candidate starts with the prompt, give --format {layout.name}."
+        )
+
+
+def _is_plain(values: Values, sides: tuple[str, ...]) -> bool:
+    """Whether the candidates are text without turns."""
+    first = values.get(sides[0]) if sides else ""
+    return isinstance(first, str) and not is_transcript(first) and isinstance(turns_in_cell(first), str)
+
+
+def _check_labels(rows: Sequence[Values], layout: Layout, roles: Roles, options: Options) -> None:
+    """Sources disagree on what 0 and 1 mean, so a number is never read without being told."""
+    known = meanings(layout, roles, options)
+    for column in () if layout.prepare else roles.get("winner", ()):
+        found = sorted({cells.label_key(values.get(column)) for values in rows} - {""})
+        unknown = [label for label in found if label not in known]
+        if unknown and (unknown == found or sum(label[-1].isdecimal() for label in unknown) > 1):
+            raise PreflabError(
+                f"{column} holds {listed(unknown)}, and the file does not say what that means. Give --label "
+                f"VALUE=MEANING for each, such as --label {unknown[0][:20]}=a. The meanings are a, b, tie, abstain "
+                "and needs_review."
+            )

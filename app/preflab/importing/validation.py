@@ -1,0 +1,57 @@
+"""Reading a file as an import into an empty dataset would, and storing nothing."""
+
+from collections import Counter
+from pathlib import Path
+
+from preflab.importing.assets import supply_from
+from preflab.importing.options import Options
+from preflab.importing.reading import Reading
+from preflab.importing.report import Report
+from preflab.model.content import identity
+from preflab.model.progress import Progress, silent
+from preflab.model.rows import Entry, Refusal
+
+
+def validate_file(
+    path: str | Path,
+    options: Options | None = None,
+    *,
+    assets: str | Path | None = None,
+    progress: Progress = silent,
+) -> Report:
+    report, seen = Report(), _Seen()
+    with supply_from(Path(assets) if assets else None, None) as supply:
+        reading = Reading(Path(path), options or Options(), supply)
+        for batch in reading.batches(progress):
+            report.rows += len(batch)
+            report.list_problems(batch)
+            for row in batch:
+                if isinstance(row, Refusal):
+                    report.quarantined += 1
+                elif sum(map(seen.adds, row.entries)):
+                    report.accepted += 1
+    report.duplicates = report.rows - report.accepted - report.quarantined
+    report.pairs, report.judgments = len(seen.reversed), seen.judgments.total()
+    report.format, report.columns, report.missing_assets = reading.format, reading.columns, supply.missing
+    return report
+
+
+class _Seen:
+    """Hashes of the pairs and judgments so far, which take far less memory than they do."""
+
+    def __init__(self) -> None:
+        self.reversed: dict[int, bool] = {}
+        self.judgments: Counter[int] = Counter()
+
+    def adds(self, entry: Entry) -> bool:
+        key, reverse = identity(entry.pair)
+        pair = hash((key, frozenset([asset.sha256 for asset in entry.pair.assets if asset.sha256])))
+        adds = pair not in self.reversed
+        swapped = self.reversed.setdefault(pair, reverse) != reverse
+        for judgment in entry.judgments:
+            mark = hash((pair, (judgment.swapped() if swapped else judgment).identity))
+            held = self.judgments.get(mark, 0)
+            if not entry.is_duplicate(judgment, held):
+                self.judgments[mark] = held + 1
+                adds = True
+        return adds
