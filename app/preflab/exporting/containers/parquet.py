@@ -1,0 +1,73 @@
+"""Parquet, typed as the `datasets` library reads it. The same rows give the same bytes."""
+
+import json
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from pathlib import Path
+from typing import Any
+
+import msgspec
+
+from preflab.exporting.table import Columns, Container, Nested, Row
+
+
+def _arrow_type(kind: type | Nested) -> Any:
+    import pyarrow as pa
+
+    types = {
+        str: pa.string(),
+        int: pa.int64(),
+        float: pa.float64(),
+        bool: pa.bool_(),
+        Nested.TURNS: pa.list_(pa.struct({"role": pa.string(), "content": pa.string()})),
+        # A struct would give every tool call the arguments of all the others, as nulls.
+        Nested.JSON_LIST: pa.list_(pa.json_()),
+        Nested.JSON: pa.json_(),
+        Nested.IMAGES: pa.list_(pa.struct({"bytes": pa.binary(), "path": pa.string()})),
+    }
+    return types[kind]
+
+
+def _array(values: list[Any], kind: type | Nested) -> Any:
+    import pyarrow as pa
+
+    encode = msgspec.json.encode
+    if kind is Nested.JSON:
+        return pa.array([encode(value) for value in values], pa.string()).cast(_arrow_type(kind))
+    if kind is Nested.JSON_LIST:
+        texts = [[encode(item) for item in value] for value in values]
+        return pa.array(texts, pa.list_(pa.string())).cast(_arrow_type(kind))
+    return pa.array(values, _arrow_type(kind))
+
+
+@contextmanager
+def _open(path: Path, columns: Columns) -> Iterator[Callable[[list[Row]], object]]:
+    import pyarrow as pa  # a fifth of a second that other exports are spared
+    import pyarrow.parquet as pq
+
+    images = {
+        name: {"_type": "List", "feature": {"_type": "Image"}} for name in columns if columns[name] is Nested.IMAGES
+    }
+    schema = pa.schema({name: _arrow_type(kind) for name, kind in columns.items()})
+    if images:
+        schema = schema.with_metadata({"huggingface": json.dumps({"info": {"features": images}})})
+    group_size = 50 if images else 2000
+    waiting: list[Row] = []
+
+    def flush() -> None:
+        arrays = [_array([row[name] for row in waiting], kind) for name, kind in columns.items()]
+        writer.write_table(pa.Table.from_arrays(arrays, schema=schema))
+        waiting.clear()
+
+    def write(rows: list[Row]) -> None:
+        waiting.extend(rows)
+        if len(waiting) >= group_size:
+            flush()
+
+    with path.open("wb") as file, pq.ParquetWriter(file, schema, write_statistics=False) as writer:
+        yield write
+        if waiting:
+            flush()
+
+
+PARQUET = Container(_open, tabular=True, holds_bytes=True)

@@ -1,0 +1,87 @@
+"""CSV and xlsx. A text is written exactly or not at all: never cut, prefixed, or left to run as a formula."""
+
+import csv
+import itertools
+import re
+import tempfile
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from pathlib import Path
+from typing import Any
+
+from preflab.exporting.ledger import Withheld
+from preflab.exporting.messages import json_text
+from preflab.exporting.table import Columns, Container, Nested, Row
+from preflab.model.errors import PreflabError
+
+CELL_LIMIT = 32_767  # in UTF-16 code units
+ROW_LIMIT = 1_048_576
+
+# CSV cannot say that a cell is text. A leading +, - or @ is harmless, as in a list, unless a call or a link follows.
+_FORMULA = re.compile(r"\s*(?:=|[-+@].*?(?:\w\(|\|.*!))", re.DOTALL)
+
+
+def _fits_csv(text: str) -> bool:
+    return "\0" not in text and not _FORMULA.match(text[:8192])  # no longer formula is accepted
+
+
+def _fits_xlsx(text: str) -> bool:
+    return not (text.startswith("<r>") and text.endswith("</r>"))  # XlsxWriter would take it for its own markup
+
+
+def _cells(row: Row, columns: Columns, fits: Callable[[str], bool]) -> list[Any]:
+    cells = [
+        json_text(row[name]) if isinstance(kind, Nested) and row[name] is not None else row[name]
+        for name, kind in columns.items()
+    ]
+    if not all(fits(cell) for cell in cells if isinstance(cell, str)):
+        raise Withheld("unfit_for_cell")
+    return cells
+
+
+@contextmanager
+def _open_csv(path: Path, columns: Columns) -> Iterator[Callable[[list[Row]], object]]:
+    with path.open("w", encoding="utf-8", newline="") as file:
+        # All text is quoted, so that a spreadsheet which splits at semicolons cannot start a cell inside one.
+        writer = csv.writer(file, quoting=csv.QUOTE_NONNUMERIC)
+        csv.writer(file).writerow(columns)
+        yield lambda rows: writer.writerows([_cells(row, columns, _fits_csv) for row in rows])
+
+
+@contextmanager
+def _open_xlsx(path: Path, columns: Columns) -> Iterator[Callable[[list[Row]], object]]:
+    import xlsxwriter
+
+    with tempfile.TemporaryDirectory(dir=path.parent, prefix=".") as spare, path.open("wb") as file:
+        book = xlsxwriter.Workbook(file, {"constant_memory": True, "tmpdir": spare, "use_zip64": True})
+        sheet = book.add_worksheet()
+        sheet.freeze_panes(1, 0)
+        for place, name in enumerate(columns):
+            sheet.set_column(place, place, 60 if name in ("prompt", "chosen", "rejected", "a", "b", "reason") else 16)
+        sheet.write_row(0, 0, columns, book.add_format({"bold": True}))
+        numbers = itertools.count(1)
+
+        def write(rows: list[Row]) -> None:
+            table = [_cells(row, columns, _fits_xlsx) for row in rows]
+            if any(_too_long(cell) for cells in table for cell in cells):
+                raise Withheld("too_long_for_cell")
+            for cells in table:
+                if (number := next(numbers)) >= ROW_LIMIT:
+                    raise PreflabError(f"A sheet holds {ROW_LIMIT:,} rows, and this has more. Use Parquet or JSONL.")
+                for place, cell in enumerate(cells):
+                    if cell is not None:  # `write` would guess at formulas and links
+                        (sheet.write_string if isinstance(cell, str) else sheet.write)(number, place, cell)
+
+        yield write
+        try:
+            book.close()
+        except xlsxwriter.exceptions.FileCreateError as error:
+            raise error.args[0] from None  # the OSError behind it
+
+
+def _too_long(cell: Any) -> bool:
+    return isinstance(cell, str) and len(cell) > CELL_LIMIT // 2 and len(cell.encode("utf-16-le")) > 2 * CELL_LIMIT
+
+
+CSV = Container(_open_csv, tabular=True, can_hold=_fits_csv)
+XLSX = Container(_open_xlsx, tabular=True, can_hold=_fits_xlsx)

@@ -1,0 +1,153 @@
+"""The pairs that are fit to train on: those with a winner, each content once."""
+
+import struct
+import tempfile
+from collections.abc import Iterator
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Self
+
+import msgspec
+from msgspec import Struct
+
+from preflab.exporting.ledger import Ledger, Withheld
+from preflab.exporting.messages import as_messages, is_blank
+from preflab.exporting.selection import is_in, why_not_in
+from preflab.model.content import Content, Pair, substance, twin_key
+from preflab.model.dataset import Case
+from preflab.model.judgment import Verdict
+from preflab.model.outcome import Outcome, Status
+
+_NO_OUTCOME_YET = (Status.UNLABELLED, Status.PENDING)
+_LENGTH = struct.Struct("<Q")
+
+
+class Example(Struct, gc=False):
+    id: int
+    pair: Pair  # with the winner as `a`
+    split: str | None
+    twin_key: bytes
+
+    @property
+    def chosen(self) -> Content:
+        return self.pair.a.content or ""
+
+    @property
+    def rejected(self) -> Content:
+        return self.pair.b.content or ""
+
+
+@dataclass
+class Shape:
+    """What a file's columns must be able to hold, since each has one type throughout."""
+
+    messages: bool = False
+    parts: bool = False  # some message's content is a list
+    uneven: bool = False  # some message is more than a role and a text
+    images: bool = False
+    tools: bool = False
+    tools_as_text: bool = False
+    template_options: bool = False
+
+    def widen(self, pair: Pair) -> None:
+        prompt = pair.prompt
+        for content in (prompt.content, pair.a.content, pair.b.content):
+            if isinstance(content, list):
+                self.messages = True
+                for message in content:
+                    if len(message) != 2 or not isinstance(message.get("content"), str):
+                        self.uneven = True
+                        self.parts |= isinstance(message.get("content"), list)
+        if prompt.images:
+            self.images = self.messages = True
+        if prompt.tools:
+            self.tools = True
+            self.tools_as_text |= not isinstance(prompt.tools, list)
+        if prompt.options and prompt.options.get("chat_template_kwargs"):
+            self.template_options = True
+
+
+class Examples:
+    """Twins and the `shape` are known only after the last pair, so the winners wait in a nameless file until then.
+
+    Both are taken over every split, so that the files of one dataset agree with each other.
+    """
+
+    def __init__(self, criterion: str, ledger: Ledger, scratch: Path, split: str | None = None) -> None:
+        self.shape = Shape()
+        self._criterion, self._ledger, self._split = criterion, ledger, split
+        self._outcomes: dict[bytes, object] = {}
+        self._twinned: set[bytes] = set()
+        self._conflicting: set[bytes] = set()
+        self._spool = tempfile.TemporaryFile(dir=scratch, buffering=1 << 20)  # noqa: SIM115
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *error: object) -> None:
+        self._spool.close()
+
+    def add(self, case: Case) -> None:
+        outcome, pair, key = self.compare(case)
+        try:
+            _check(pair, outcome)
+            self.shape.widen(pair)
+            fault = None
+        except Withheld as withheld:
+            fault = withheld.reason
+        if not is_in(case.split, self._split):
+            self._ledger.withhold(case.id, why_not_in(case.split))
+        elif fault:
+            self._ledger.withhold(case.id, fault)
+        else:
+            encoded = _encode(Example(case.id, pair, case.split, key))
+            self._spool.write(_LENGTH.pack(len(encoded)) + encoded)
+
+    def compare(self, case: Case) -> tuple[Outcome, Pair, bytes]:
+        """Let a pair contradict its twins, even if it is not added itself."""
+        outcome = case.outcome(self._criterion)
+        pair = case.pair.swapped() if outcome.winner is Verdict.B else case.pair
+        key = twin_key(pair)
+        if outcome.status not in _NO_OUTCOME_YET:
+            # The winner is told by content, since twins need not be in the same order.
+            result = substance(pair.a) < substance(pair.b) if outcome.winner else outcome.status
+            if key in self._outcomes:
+                (self._twinned if self._outcomes[key] == result else self._conflicting).add(key)
+            else:
+                self._outcomes[key] = result
+        return outcome, pair, key
+
+    def of(self, split: str | None = None) -> Iterator[Example]:
+        """One split's examples, or all. Call it once for each, after the last `add`."""
+        written: set[bytes] = set()
+        self._spool.seek(0)
+        while head := self._spool.read(_LENGTH.size):
+            example = _decode(self._spool.read(*_LENGTH.unpack(head)))
+            if not is_in(example.split, split):
+                continue
+            if example.twin_key in self._conflicting:
+                self._ledger.withhold(example.id, "twin_conflict")
+            elif example.twin_key in written:
+                self._ledger.withhold(example.id, "twin")
+            else:
+                if example.twin_key in self._twinned:
+                    written.add(example.twin_key)
+                yield example
+
+
+_encode = msgspec.json.Encoder().encode
+_decode = msgspec.json.Decoder(Example).decode
+
+
+def _check(pair: Pair, outcome: Outcome) -> None:
+    chosen, rejected = pair.a.content, pair.b.content
+    if outcome.winner is None:
+        raise Withheld(outcome.status.value)
+    if chosen is None or rejected is None or rejected == []:
+        raise Withheld("no_content")
+    if as_messages(chosen, "assistant") == as_messages(rejected, "assistant"):
+        raise Withheld("identical_text")
+    if is_blank(chosen):
+        raise Withheld("blank_winner")
+    if not all(image.sha256 for image in pair.prompt.images):
+        raise Withheld("missing_image")

@@ -1,0 +1,133 @@
+"""Writes a dataset to a file, from one snapshot, whole or not at all."""
+
+from collections.abc import Iterable, Iterator
+from pathlib import Path
+
+from msgspec import Struct
+from sqlalchemy import Connection
+
+from preflab.exporting import selection
+from preflab.exporting.asset_files import AssetFiles
+from preflab.exporting.containers import CONTAINERS
+from preflab.exporting.examples import Examples
+from preflab.exporting.format import Context, HistoryFormat, TrainingFormat
+from preflab.exporting.formats import FORMATS
+from preflab.exporting.ledger import Ledger
+from preflab.exporting.table import Container
+from preflab.model.dataset import Case, Dataset
+from preflab.model.errors import PreflabError
+from preflab.model.progress import Progress, silent
+from preflab.store import datasets, sources
+from preflab.store.files import whole_file
+from preflab.store.workspace import Workspace
+
+
+class Choice(Struct, frozen=True):
+    """What to export."""
+
+    format: str
+    split: str | None = None
+    criterion: str | None = None
+    all_judgments: bool = False  # for `records`
+    chat: bool = False  # for `trl`: messages, even where every pair is plain text
+
+
+class Exported(Struct, frozen=True, omit_defaults=True):
+    """`written` and `withheld` count pairs, and add up to the dataset's."""
+
+    written: int
+    withheld: dict[str, int]
+    rows: int
+    judgments_withheld: dict[str, int] = {}  # only with `all_judgments`
+
+
+def endings_for(format_name: str) -> list[str]:
+    """The file name endings that a format can be written under."""
+    if format_name not in FORMATS:
+        raise PreflabError(f"There is no export format {format_name!r}. Choose one of: {', '.join(FORMATS)}.")
+    return [ending for ending, kind in CONTAINERS.items() if FORMATS[format_name].tabular or not kind.tabular]
+
+
+def export_file(
+    workspace: Workspace,
+    dataset_name: str,
+    choice: Choice,
+    out: Path,
+    assets: Path | None = None,
+    progress: Progress = silent,
+) -> Exported:
+    """Write `out`, whose ending says what kind of file it is. The written pairs' files are copied into `assets`."""
+    dataset = datasets.find(workspace, dataset_name)
+    container = _container(choice, out)
+    layout = FORMATS[choice.format]
+    is_training = isinstance(layout, TrainingFormat)
+    with workspace.read() as connection:
+        dataset = datasets.current(connection, dataset.id)
+        selection.check_split(connection, dataset, choice.split, for_training=is_training)
+        context = Context(
+            container,
+            Ledger(),
+            AssetFiles(workspace.assets, assets),
+            {source.id: source.name for source in sources.listed(connection, dataset)},
+            _criterion(connection, dataset, choice),
+            choice.all_judgments,
+        )
+        cases = selection.unrestricted(connection, dataset, context.ledger, progress)
+        try:
+            out.parent.mkdir(parents=True, exist_ok=True)
+            if isinstance(layout, TrainingFormat):
+                _write_examples(layout, cases, choice, context, out, workspace.scratch)
+            else:
+                with whole_file(out) as draft:
+                    table = layout.table(_in_split(cases, choice.split, context.ledger), context)
+                    table.write(container, draft, context.ledger, context.files)
+        except OSError as error:
+            raise PreflabError(f"{out} could not be written: {error.strerror or error}.") from error
+    ledger = context.ledger
+    return Exported(ledger.written, ledger.counts(), ledger.rows, dict(ledger.judgments_withheld))
+
+
+def _container(choice: Choice, out: Path) -> Container:
+    endings = endings_for(choice.format)
+    if choice.all_judgments and choice.format != "records":
+        raise PreflabError("--all-judgments is for the records format. The judgments format always has them all.")
+    if choice.chat and choice.format != "trl":
+        raise PreflabError("--chat is for the trl format.")
+    if out.is_dir():
+        raise PreflabError(f"{out} is a folder. Name a file, such as {out / 'pairs.jsonl'}.")
+    for ending in endings:
+        if out.name.lower().endswith(ending):
+            return CONTAINERS[ending]
+    raise PreflabError(f"The name of a {choice.format} file must end in {', '.join(endings)}, unlike {out.name!r}.")
+
+
+def _criterion(connection: Connection, dataset: Dataset, choice: Choice) -> str | None:
+    layout = FORMATS[choice.format]
+    if isinstance(layout, HistoryFormat) and not layout.needs_criterion and choice.criterion is None:
+        return None
+    return selection.one_criterion(connection, dataset, choice.criterion)
+
+
+def _in_split(cases: Iterable[Case], split: str | None, ledger: Ledger) -> Iterator[Case]:
+    for case in cases:
+        if selection.is_in(case.split, split):
+            yield case
+        else:
+            ledger.withhold(case.id, selection.why_not_in(case.split))
+
+
+def _write_examples(
+    layout: TrainingFormat, cases: Iterable[Case], choice: Choice, context: Context, out: Path, scratch: Path
+) -> None:
+    assert context.criterion
+    with whole_file(out) as draft, Examples(context.criterion, context.ledger, scratch, choice.split) as examples:
+        draft.touch()  # so that a folder which cannot be written is found out at once
+        for case in cases:
+            examples.add(case)
+        examples.shape.messages |= choice.chat
+        companions = layout.companions(out, examples.shape)
+        table = layout.table(examples.of(), examples.shape, context)
+        table.write(context.container, draft, context.ledger, context.files)
+        for path, content in companions.items():
+            with whole_file(path) as companion:
+                companion.write_bytes(content)

@@ -1,0 +1,84 @@
+"""Nine-key records. What the contract cannot express is withheld, never filled in."""
+
+from collections.abc import Iterable
+from pathlib import Path
+
+from dataset_tools.model import FIELDS, SCHEMA_VERSION, violations
+from preflab.exporting.format import Context, HistoryFormat
+from preflab.exporting.ledger import Withheld
+from preflab.exporting.table import Columns, Row, Table
+from preflab.model.content import Pair
+from preflab.model.dataset import Case
+from preflab.model.judgment import OVERALL, Judgment, Verdict
+
+_COLUMNS: Columns = {**dict.fromkeys(FIELDS, str), "schema_version": int}
+
+
+def table(cases: Iterable[Case], context: Context) -> Table[Case]:
+    criterion = context.criterion or OVERALL
+
+    def from_the_outcome(case: Case) -> list[Row]:
+        outcome = case.outcome(criterion)
+        if outcome.carrier is None:
+            raise Withheld(outcome.status.value)
+        return [record(case.pair, outcome.carrier)]
+
+    def from_every_judgment(case: Case) -> list[Row]:
+        rows, reason = [], "unlabelled"
+        for judgment in case.judgments:
+            if judgment.criterion == criterion:
+                try:
+                    rows.append(record(case.pair, judgment))
+                except Withheld as withheld:
+                    reason = withheld.reason
+                    context.ledger.judgments_withheld[reason] += 1
+        if not rows:
+            raise Withheld(reason)
+        return rows
+
+    def record(pair: Pair, judgment: Judgment) -> Row:
+        row = _record(pair, judgment)
+        for side in (pair.a, pair.b):  # a record finds its files by ID, so no other name will do
+            if (
+                side.asset
+                and side.asset.sha256
+                and Path(context.files.name(side.asset)).stem == side.asset.sha256 != side.id
+            ):
+                raise Withheld("asset_id_clash")
+        return row
+
+    return Table(_COLUMNS, cases, from_every_judgment if context.all_judgments else from_the_outcome)
+
+
+def _record(pair: Pair, judgment: Judgment) -> Row:
+    verdict, prompt = judgment.verdict, pair.prompt
+    if judgment.retracted:
+        raise Withheld("undone")
+    if verdict in (Verdict.TIE, Verdict.ABSTAIN):
+        raise Withheld(verdict.value)
+    if pair.a.id is None or pair.b.id is None:
+        raise Withheld("no_candidate_id")
+    if not isinstance(prompt.content, str) or prompt.images or prompt.tools:
+        raise Withheld("not_text")
+    if not judgment.note.reason:
+        raise Withheld("no_reason")
+    # Without a winner the assets keep their order: that of the imported record, or else the pair's.
+    first = verdict if verdict is not Verdict.NEEDS_REVIEW else None if judgment.blind else judgment.left
+    chosen, rejected = (pair.b, pair.a) if first is Verdict.B else (pair.a, pair.b)
+    row = {
+        "schema_version": SCHEMA_VERSION,
+        "record_id": judgment.record_id,
+        "prompt": prompt.content,
+        "chosen_id": chosen.id,
+        "rejected_id": rejected.id,
+        "verdict": "needs_review" if verdict is Verdict.NEEDS_REVIEW else "prefer_chosen",
+        "reason": judgment.note.reason,
+        "evaluator": judgment.annotator,
+        "created_at": judgment.time and judgment.time[:19] + "Z",
+    }
+    if violations(row):
+        raise Withheld("breaks_contract")
+    return row
+
+
+FORMAT = HistoryFormat("One nine-key record for each pair, from the judgment that carries its outcome.", table)

@@ -1,0 +1,68 @@
+"""Which pairs an export may read, and under which criterion."""
+
+from collections.abc import Iterator
+
+from sqlalchemy import Connection
+
+from preflab.exporting.ledger import Ledger
+from preflab.model.content import twin_key
+from preflab.model.dataset import Case, Dataset
+from preflab.model.errors import PreflabError
+from preflab.model.progress import Progress
+from preflab.store import cases, exports, guidelines, standings
+
+UNASSIGNED = "unassigned"
+"""What `--split` calls the pairs that are in no split."""
+
+
+def one_criterion(connection: Connection, dataset: Dataset, asked: str | None) -> str:
+    in_use = guidelines.criteria_in_use(connection, dataset.id)
+    if asked is None and len(in_use) > 1:
+        raise PreflabError(f"{dataset.name} has several criteria. Choose one with --criterion: {', '.join(in_use)}.")
+    if asked is not None and asked not in in_use:
+        raise PreflabError(f"{dataset.name} has no criterion {asked!r}. It has: {', '.join(in_use)}.")
+    return asked or in_use[0]
+
+
+def split_names(connection: Connection, dataset: Dataset) -> list[str]:
+    return sorted({split or UNASSIGNED for split in exports.split_sizes(connection, dataset)})
+
+
+def need_choosing(splits: list[str]) -> bool:
+    """Whether one file of them all could mix held-out pairs into training."""
+    return len(splits) > 1 and splits != ["train", UNASSIGNED]
+
+
+def check_split(connection: Connection, dataset: Dataset, asked: str | None, *, for_training: bool) -> None:
+    splits = split_names(connection, dataset)
+    if asked is not None and asked not in splits:
+        raise PreflabError(f"{dataset.name} has no split {asked!r}. It has: {', '.join(splits) or 'none'}.")
+    if asked is None and for_training and need_choosing(splits):
+        raise PreflabError(
+            f"{dataset.name} has several splits, and one file of them all would mix test pairs into training. "
+            f"Choose one with --split: {', '.join(splits)}."
+        )
+
+
+def unrestricted(connection: Connection, dataset: Dataset, ledger: Ledger, progress: Progress) -> Iterator[Case]:
+    """The dataset's pairs, less those whose content is restricted."""
+    restricted = exports.restricted_twin_keys(connection, dataset)
+    total = standings.totals(connection, dataset).pairs or 1
+    for number, case in enumerate(cases.stream(connection, dataset)):
+        if number % 2000 == 0:
+            progress(min(number / total, 1), "Reading pairs")
+        if case.restricted:
+            ledger.withhold(case.id, "restricted")
+        elif restricted and twin_key(case.pair) in restricted:
+            ledger.withhold(case.id, "restricted_twin")
+        else:
+            yield case
+
+
+def is_in(split: str | None, asked: str | None) -> bool:
+    return asked is None or (split or UNASSIGNED) == asked
+
+
+def why_not_in(split: str | None) -> str:
+    """The reason for withholding a pair of this split from the export of another."""
+    return "other_split" if split else "no_split"

@@ -1,0 +1,57 @@
+"""What a format hands to a container: typed columns, and each pair's rows."""
+
+from collections.abc import Callable, Iterable
+from contextlib import AbstractContextManager
+from dataclasses import dataclass
+from enum import Enum, auto
+from pathlib import Path
+from typing import Any, Generic, TypeVar
+
+from preflab.exporting.asset_files import AssetFiles
+from preflab.exporting.examples import Example
+from preflab.exporting.ledger import Ledger, Withheld
+from preflab.model.dataset import Case
+
+
+class Nested(Enum):
+    TURNS = auto()  # a list of messages that are all a role and a text
+    JSON_LIST = auto()
+    JSON = auto()
+    IMAGES = auto()
+
+
+Columns = dict[str, type | Nested]
+Row = Any
+"""A dict by column or, for a container that is not `tabular`, anything that can be encoded as JSON."""
+
+Item = TypeVar("Item", Case, Example)
+
+
+@dataclass(frozen=True)
+class Container:
+    """A kind of file. The function that `open` yields writes all of one pair's rows, or none and raises `Withheld`."""
+
+    open: Callable[[Path, Columns], AbstractContextManager[Callable[[list[Row]], object]]]
+    tabular: bool = False
+    holds_bytes: bool = False
+    can_hold: Callable[[str], bool] = lambda text: True
+
+
+@dataclass(frozen=True)
+class Table(Generic[Item]):
+    columns: Columns
+    items: Iterable[Item]
+    rows_of: Callable[[Item], list[Row]]
+
+    def write(self, container: Container, path: Path, ledger: Ledger, files: AssetFiles) -> None:
+        with container.open(path, self.columns) as write:
+            for item in self.items:
+                try:
+                    rows = self.rows_of(item)
+                    write(rows)
+                except Withheld as withheld:
+                    ledger.withhold(item.id, withheld.reason)
+                else:
+                    files.copy(item.pair.assets)
+                    ledger.written += 1
+                    ledger.rows += len(rows)

@@ -1,0 +1,146 @@
+"""Removes pairs from the workspace for good, and says where copies of them may still be."""
+
+import shutil
+from collections import defaultdict
+from collections.abc import Sequence
+from dataclasses import dataclass, field
+from pathlib import Path
+
+import msgspec
+from msgspec import Struct, structs
+from sqlalchemy import Connection
+
+from preflab.model.account import Role
+from preflab.model.content import Asset, Candidate, Pair, twin_key
+from preflab.model.dataset import Dataset
+from preflab.model.progress import Progress, silent
+from preflab.release import history
+from preflab.release.clearance import existing
+from preflab.release.traces import Traces, personal_data_in, texts_of
+from preflab.store import datasets, erasure, events, releases, sources
+from preflab.store.erasure import Stored
+from preflab.store.workspace import Workspace
+
+
+class Erased(Struct, frozen=True):
+    pairs: dict[str, list[int]]  # by dataset: those asked for, their twins, and withdrawn imports of their text
+    quarantined: int
+    assets: int
+    releases: dict[str, list[int]]  # by dataset: the numbers of those that held one of the pairs
+    backups: list[str]  # when those were made that held one
+    also_in: dict[str, list[int]]  # other pairs, not erased, that have some of the same personal data
+
+
+@dataclass
+class _Plan:
+    tombstones: set[bytes]
+    doomed: list[Stored] = field(default_factory=list)
+    quarantined: list[int] = field(default_factory=list)
+    assets: set[str] = field(default_factory=set)
+    also_in: list[tuple[int, int]] = field(default_factory=list)  # dataset ID and pair ID
+
+
+def erase(workspace: Workspace, dataset_name: str, pair_ids: Sequence[int], progress: Progress = silent) -> Erased:
+    """Erase these pairs, and their twins in every dataset.
+
+    Files go before rows and the rewriting of the database comes last, so the same call finishes one that was cut short.
+    """
+    dataset, actor = datasets.find(workspace, dataset_name), workspace.require(Role.OWNER)
+    with sources.one_at_a_time(workspace), releases.lock(workspace):
+        with workspace.read() as connection:
+            plan = _plan(connection, dataset, pair_ids, progress)
+            doomed = _by_dataset([(stored.dataset_id, stored.id) for stored in plan.doomed])
+            holding = {id: history.holding(connection, id, ids) for id, ids in doomed.items()}
+            backups = _backups_holding(connection, [stored.id for stored in plan.doomed])
+        progress(0.7, "Removing files")
+        _remove_files(workspace, plan, holding)
+        with workspace.write() as connection:
+            erasure.bury(connection, plan.tombstones)
+            erasure.erase_quarantined(connection, plan.quarantined)
+            for id, ids in doomed.items():
+                erasure.erase_pairs(connection, id, ids)
+                events.log(connection, actor, "erasure", id, pairs=ids, releases=holding[id], backups=backups)
+        progress(0.8, "Rewriting the database")
+        erasure.scrub(workspace.database)
+
+    def named(numbers: dict[int, list[int]]) -> dict[str, list[int]]:
+        return {datasets.find(workspace, id).name: found for id, found in numbers.items() if found}
+
+    also_in = named(_by_dataset(plan.also_in))
+    return Erased(named(doomed), len(plan.quarantined), len(plan.assets), named(holding), backups, also_in)
+
+
+def _plan(connection: Connection, dataset: Dataset, pair_ids: Sequence[int], progress: Progress) -> _Plan:
+    asked = existing(connection, dataset, sorted(set(pair_ids) - erasure.erased_ids(connection, dataset.id)))
+    plan = _Plan({twin_key(pair) for case in asked for pair in (case.pair, _without_files(case.pair))})
+    if not asked:
+        return plan
+    progress(0.0, "Looking for twins")
+    plan.doomed = [stored for stored in erasure.every_pair(connection) if twin_key(stored.pair) in plan.tombstones]
+    ids, pairs = {stored.id for stored in plan.doomed}, [stored.pair for stored in plan.doomed]
+    notes = list(erasure.notes_on(connection, sorted(ids)))
+    personal_data = personal_data_in(pairs[0], notes).union(*map(personal_data_in, pairs))
+    own_texts = {text for pair in pairs for text in texts_of(pair)}
+
+    progress(0.3, "Looking for other copies")
+    in_use: set[str | None] = {None}
+    withdrawn = False
+    for stored in erasure.every_pair(connection):
+        withdrawn |= not stored.is_live
+        if stored.is_live and stored.id not in ids:
+            own_texts.difference_update(texts_of(stored.pair))  # such as a system prompt that all pairs share
+            in_use.update(asset.sha256 for asset in stored.pair.assets)
+            if personal_data and personal_data & personal_data_in(stored.pair):
+                plan.also_in.append((stored.dataset_id, stored.id))
+
+    traces = Traces(pairs, personal_data, own_texts)
+    plan.quarantined = [id for id, content in erasure.quarantined(connection) if traces.found_in(content)]
+    for stored in erasure.every_pair(connection) if withdrawn else ():
+        if not stored.is_live and stored.id not in ids:  # no page shows it, so nobody could erase it later
+            if traces.found_in(msgspec.json.encode(stored.pair).decode()):
+                plan.doomed.append(stored)
+            else:
+                in_use.update(asset.sha256 for asset in stored.pair.assets)
+    plan.assets = {a.sha256 for stored in plan.doomed for a in stored.pair.assets if a.sha256 and a.sha256 not in in_use}
+    return plan
+
+
+def _without_files(pair: Pair) -> Pair:
+    """The pair as it would be imported without `--assets`."""
+
+    def bare(side: Candidate) -> Candidate:
+        return Candidate(asset=Asset(side.asset.name)) if side.asset else side
+
+    prompt = structs.replace(pair.prompt, images=tuple(Asset(image.name) for image in pair.prompt.images))
+    return Pair(prompt, bare(pair.a), bare(pair.b))
+
+
+def _by_dataset(pairs: list[tuple[int, int]]) -> dict[int, list[int]]:
+    found = defaultdict(list)
+    for dataset_id, pair_id in sorted(pairs):
+        found[dataset_id].append(pair_id)
+    return dict(found)
+
+
+def _backups_holding(connection: Connection, pair_ids: list[int]) -> list[str]:
+    backups = events.newest(connection, None, "backup") if pair_ids else []
+    return [backup.created_at for backup in reversed(backups) if backup.detail["last_pair"] >= min(pair_ids)]
+
+
+def _remove_files(workspace: Workspace, plan: _Plan, holding: dict[int, list[int]]) -> None:
+    for sha256 in plan.assets:
+        workspace.assets.path(sha256).unlink(missing_ok=True)
+    history.remove_unrecorded_copies(workspace)
+    for dataset_id, numbers in holding.items():
+        for number in numbers:
+            _remove(releases.kept_copy(workspace, dataset_id, number))
+    # Uploads are packed and encoded in any way, and safety copies are whole databases, so neither is searched.
+    for path in (*workspace.scratch.iterdir(), *(workspace.folder / "safety").glob("*")):
+        _remove(path)
+
+
+def _remove(path: Path) -> None:
+    if path.is_dir() and not path.is_symlink():
+        shutil.rmtree(path)
+    else:
+        path.unlink(missing_ok=True)

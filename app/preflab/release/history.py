@@ -1,0 +1,71 @@
+"""A dataset's earlier releases. The workspace keeps a copy of each, until something in it is erased."""
+
+import shutil
+from collections.abc import Sequence
+from pathlib import Path
+
+import msgspec
+from msgspec import Struct
+from sqlalchemy import Connection
+
+from preflab.model.errors import CheckFailed, NotFound
+from preflab.release.folders import whole_folder
+from preflab.release.manifest import Manifest
+from preflab.release.verification import intact
+from preflab.store import datasets, erasure, releases
+from preflab.store.workspace import Workspace
+
+
+class Release(Struct, frozen=True):
+    manifest: Manifest
+    erased: bool  # it held a pair that has since been erased
+
+
+def manifests(connection: Connection, dataset_id: int) -> list[Manifest]:
+    return msgspec.convert(releases.manifests(connection, dataset_id), list[Manifest])
+
+
+def holding(connection: Connection, dataset_id: int, pair_ids: Sequence[int]) -> list[int]:
+    """The numbers of the releases that hold any of these pairs."""
+    return [manifest.number for manifest in manifests(connection, dataset_id) if manifest.holds_any(pair_ids)]
+
+
+def listed(workspace: Workspace, dataset_name: str | int) -> list[Release]:
+    """Oldest first."""
+    dataset = datasets.find(workspace, dataset_name)
+    with workspace.read() as connection:
+        erased = erasure.erased_ids(connection, dataset.id)
+        return [Release(m, bool(erased) and m.holds_any(erased)) for m in manifests(connection, dataset.id)]
+
+
+def kept_copy(workspace: Workspace, dataset_name: str | int, number: int) -> Path:
+    dataset = datasets.find(workspace, dataset_name)
+    found = {release.manifest.number: release for release in listed(workspace, dataset_name)}
+    if number not in found:
+        raise NotFound(f"{dataset.name} has no release {number}. It has: {', '.join(map(str, found)) or 'none'}.")
+    if found[number].erased:
+        raise CheckFailed(f"Release {number} held a pair that has been erased, so it cannot be written again.")
+    folder = releases.kept_copy(workspace, dataset.id, number)
+    if not folder.is_dir():
+        raise NotFound(f"The workspace's copy of release {number} is gone from {folder}.")
+    return folder
+
+
+def write_again(workspace: Workspace, dataset_name: str, number: int, out: Path) -> Manifest:
+    """Write an earlier release byte for byte, whatever has been judged since."""
+    datasets.find(workspace, dataset_name)
+    with releases.lock(workspace):
+        folder = kept_copy(workspace, dataset_name, number)
+        manifest = intact(folder)
+        with whole_folder(out) as draft:
+            shutil.copytree(folder, draft, dirs_exist_ok=True)
+    return manifest
+
+
+def remove_unrecorded_copies(workspace: Workspace) -> None:
+    """Clear up after a release that was cut short. The caller holds the lock."""
+    with workspace.read() as connection:
+        recorded = {releases.kept_copy(workspace, *release) for release in releases.numbers(connection)}
+    for path in releases.copies(workspace).glob("*"):
+        if path.is_dir() and path not in recorded:
+            shutil.rmtree(path)

@@ -1,0 +1,130 @@
+"""`manifest.json`: what a release is, and the hash of each of its files. Releases are kept for years, so only add."""
+
+import hashlib
+from collections.abc import Iterable
+from pathlib import Path
+from typing import Any
+
+import msgspec
+from msgspec import Struct
+
+from preflab.model.errors import PreflabError
+from preflab.release.terms import Terms
+
+NAME = "manifest.json"
+FORMAT = 1
+
+
+class File(Struct, frozen=True):
+    bytes: int
+    sha256: str
+
+
+class Origin(Struct, frozen=True):
+    """An imported file. Its mapping is left out, since columns may be named after annotators."""
+
+    name: str
+    bytes: int
+    sha256: str
+    format: str
+    rows: int
+    accepted: int
+    duplicates: int
+    quarantined: int
+
+
+class Parent(Struct, frozen=True):
+    number: int
+    digest: str
+
+
+class Split(Struct, frozen=True):
+    path: str
+    pairs: int
+
+
+class Counts(Struct, frozen=True):
+    pairs: int  # written, plus withheld
+    written: int
+    withheld: dict[str, int]
+    judgments: int
+    cleared: int  # pairs released with personal data, on the owner's word
+
+
+class Leakage(Struct, frozen=True):
+    pairs: int
+    justification: str
+
+
+class Manifest(Struct, frozen=True, kw_only=True):
+    preflab_release: int = FORMAT
+    dataset: str
+    dataset_id: str  # the same after a rename. Pair IDs can be compared only where it is the same
+    number: int
+    parent: Parent | None
+    created_at: str
+    preflab_version: str
+    terms: Terms
+    criterion: str
+    counts: Counts
+    splits: dict[str, Split]
+    leakage: Leakage
+    sources: list[Origin]
+    pair_ids: str  # those whose content it holds, as ranges: "1-40 42"
+    files: dict[str, File] = {}
+    digest: str = ""  # of all the rest, so that an edit to the manifest shows too
+
+    def holds_any(self, pair_ids: Iterable[int]) -> bool:
+        wanted = set(pair_ids)
+        spans = (span.partition("-") for span in self.pair_ids.split())
+        return any(not wanted.isdisjoint(range(int(first), int(last or first) + 1)) for first, _, last in spans)
+
+
+def as_ranges(ascending: Iterable[int]) -> str:
+    spans: list[list[int]] = []
+    for id in ascending:
+        if spans and spans[-1][1] == id - 1:
+            spans[-1][1] = id
+        else:
+            spans.append([id, id])
+    return " ".join(f"{first}-{last}" if last > first else str(first) for first, last in spans)
+
+
+def digest_of(fields: dict[str, Any]) -> str:
+    return hashlib.sha256(msgspec.json.encode(fields | {"digest": ""}, order="sorted")).hexdigest()
+
+
+def files_in(folder: Path) -> dict[str, Path]:
+    """Everything but folders and the manifest. A link is listed, and not followed."""
+    paths = {path.relative_to(folder).as_posix(): path for path in folder.rglob("*") if path.is_symlink() or not path.is_dir()}
+    return {name: paths[name] for name in sorted(paths) if name != NAME}
+
+
+def measure(path: Path) -> File:
+    with path.open("rb") as file:
+        return File(path.stat().st_size, hashlib.file_digest(file, "sha256").hexdigest())
+
+
+def seal(manifest: Manifest, folder: Path) -> Manifest:
+    """Hash the folder's files, and write the manifest among them."""
+    manifest = msgspec.structs.replace(manifest, files={name: measure(p) for name, p in files_in(folder).items()})
+    manifest = msgspec.structs.replace(manifest, digest=digest_of(msgspec.to_builtins(manifest)))
+    write_json(folder / NAME, manifest)
+    return manifest
+
+
+def write_json(path: Path, value: object) -> None:
+    path.write_bytes(msgspec.json.format(msgspec.json.encode(value)) + b"\n")
+
+
+def read(folder: Path) -> Manifest | None:
+    """The folder's manifest, or None if it has been altered."""
+    try:
+        fields = msgspec.json.decode((folder / NAME).read_bytes(), type=dict[str, Any])
+        if fields.get("digest") != digest_of(fields):
+            return None
+        if fields.get("preflab_release") != FORMAT:
+            raise PreflabError(f"{folder} was released by a newer preflab. Upgrade preflab to read it.")
+        return msgspec.convert(fields, Manifest)
+    except (msgspec.DecodeError, UnicodeDecodeError, RecursionError):
+        return None

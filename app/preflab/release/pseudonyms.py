@@ -1,0 +1,28 @@
+"""What a release says of annotators: a name that is the same in every release of one dataset, and nothing else."""
+
+import hmac
+from functools import lru_cache
+
+from msgspec import structs
+
+from preflab.model.dataset import Case
+from preflab.model.judgment import Judgment, Tier
+
+
+@lru_cache(maxsize=4096)
+def pseudonym(secret: bytes, dataset_id: int, annotator: str, account: int | None, is_model: bool) -> str:
+    """An account and an imported annotator of the same name get different ones."""
+    who = f"pseudonym {dataset_id} " + (f"imported {annotator}" if account is None else f"account {account}")
+    return f"{'model' if is_model else 'annotator'}-{hmac.digest(secret, who.encode(), 'sha256')[:6].hex()}"
+
+
+def pseudonymous(case: Case, secret: bytes, dataset_id: int) -> Case:
+    """Metadata is left out, because a source's unknown columns are where its other names for people end up."""
+
+    def renamed(judgment: Judgment) -> Judgment:
+        name = judgment.annotator
+        name = name and pseudonym(secret, dataset_id, name, judgment.account, judgment.tier is Tier.MODEL)
+        return structs.replace(judgment, annotator=name, note=structs.replace(judgment.note, metadata=None))
+
+    pair = structs.replace(case.pair, metadata=None)
+    return structs.replace(case, pair=pair, judgments=[renamed(judgment) for judgment in case.judgments])

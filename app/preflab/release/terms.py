@@ -1,0 +1,49 @@
+"""Under what terms a dataset may be used. These are the owner's claims: preflab records them and checks none."""
+
+from msgspec import Struct, structs
+from sqlalchemy import Connection
+
+from preflab.model.account import Account, Role
+from preflab.model.dataset import Dataset
+from preflab.model.errors import PreflabError
+from preflab.model.names import checked_name
+from preflab.store import datasets, events
+from preflab.store.workspace import Workspace
+
+LIMIT = 5000
+
+
+class Terms(Struct, frozen=True):
+    license: str
+    consent_basis: str
+    permitted_use: str
+
+
+def terms_of(dataset: Dataset, **changes: str | None) -> Terms:
+    """A dataset's terms, with those `changes` that are not None."""
+    given = {name: checked_statement(text, name.replace("_", " ")) for name, text in changes.items() if text is not None}
+    terms = structs.replace(Terms(dataset.license, dataset.consent_basis, dataset.permitted_use), **given)
+    if terms.license:
+        checked_name(terms.license, "A licence")
+    return terms
+
+
+def checked_statement(text: str, what: str) -> str:
+    if len(text) > LIMIT or text != text.encode(errors="replace").decode():
+        raise PreflabError(f"The {what} must be valid text of at most {LIMIT:,} characters.")
+    return text.strip()
+
+
+def set_terms(workspace: Workspace, dataset_name: str, **changes: str | None) -> Terms:
+    """Change any of `license`, `consent_basis` and `permitted_use`. Earlier releases keep the terms they were given."""
+    dataset = datasets.find(workspace, dataset_name)
+    terms = terms_of(dataset, **changes)
+    with workspace.write() as connection:
+        record(connection, workspace.require(Role.OWNER), dataset, terms)
+    return terms
+
+
+def record(connection: Connection, actor: Account, dataset: Dataset, terms: Terms) -> None:
+    if changed := {name: text for name, text in structs.asdict(terms).items() if text != getattr(dataset, name)}:
+        datasets.change(connection, dataset, **changed)
+        events.log(connection, actor, "terms", dataset.id, **changed)

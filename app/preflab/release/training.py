@@ -1,0 +1,145 @@
+"""A thin call to TRL's trainers, measured on a release's held-out split before and after."""
+
+from pathlib import Path
+from typing import Any, Literal
+
+from msgspec import Struct
+
+from preflab.audit.shares import share
+from preflab.model.errors import PreflabError
+from preflab.release.card import CAVEAT
+from preflab.release.manifest import Manifest, write_json
+from preflab.release.verification import intact
+
+REPORT = "preflab_report.json"
+_ALL_TIED = (
+    "DPO's reward is measured against the starting model, so before training every pair is tied, and counts as half."
+)
+
+
+class Plan(Struct, frozen=True):
+    method: Literal["dpo", "reward"]
+    model: str
+    held_out: str | None = None  # test or, failing that, validation
+    epochs: float = 1
+    max_steps: int = -1
+    batch_size: int = 4
+    learning_rate: float | None = None  # TRL's own for the method
+    max_length: int = 1024
+    seed: int = 0
+
+
+class Measure(Struct, frozen=True):
+    accuracy: float
+    interval: tuple[float, float]  # 95%, as if pairs were independent
+    loss: float
+
+
+class Trained(Struct, frozen=True):
+    plan: Plan
+    dataset: str
+    release: int
+    release_digest: str
+    held_out: str
+    train_pairs: int
+    held_out_pairs: int
+    too_long: int  # pairs of both splits that TRL dropped
+    before: Measure
+    after: Measure
+    notes: list[str]
+
+
+def train(release: Path, plan: Plan, out: Path) -> Trained | None:
+    """Train, and save the model and the report in `out`. Under `accelerate`, only the main process gets the report."""
+    manifest = intact(release)
+    held_out = _held_out(manifest, plan.held_out)
+    if out.resolve().is_relative_to(release.resolve()):
+        raise PreflabError("The model cannot be saved inside the release, which must stay as it is. Change --out.")
+    if out.is_file() or (out / "config.json").exists():
+        raise PreflabError(f"{out} is taken, and is never written over. Name another folder with --out.")
+    trainer = _trainer(plan, out, [release / manifest.splits[name].path for name in ("train", held_out)])
+    sizes = len(trainer.train_dataset), len(trainer.eval_dataset)
+    if not all(sizes):
+        raise PreflabError(f"Every pair of a split is longer than {plan.max_length} tokens. Raise --max-length.")
+    before = _measure(trainer)
+    trainer.train()
+    after = _measure(trainer)
+    trainer.save_model()
+    if not trainer.is_world_process_zero():
+        return None
+    too_long = manifest.splits["train"].pairs + manifest.splits[held_out].pairs - sum(sizes)
+    notes = [*_notes(manifest, plan), CAVEAT]
+    trained = Trained(
+        plan, manifest.dataset, manifest.number, manifest.digest, held_out, *sizes, too_long, before, after, notes
+    )
+    write_json(out / REPORT, trained)
+    return trained
+
+
+def _held_out(manifest: Manifest, asked: str | None) -> str:
+    others = [name for name in manifest.splits if name != "train"]
+    if "train" not in manifest.splits or not others:
+        raise PreflabError(
+            f"Training needs a train split and a held-out one, and this release has: "
+            f"{', '.join(manifest.splits) or 'none'}. Run `preflab split`, and release again."
+        )
+    for name in [asked] if asked else ["test", "validation"]:
+        if name in others:
+            return name
+    raise PreflabError(f"Choose the held-out split with --held-out: {', '.join(others)}.")
+
+
+def _notes(manifest: Manifest, plan: Plan) -> list[str]:
+    leaky = f"{manifest.leakage.pairs:,} pairs share a prompt with another split, which may flatter these figures."
+    return [_ALL_TIED] * (plan.method == "dpo") + [leaky] * (manifest.leakage.pairs > 0)
+
+
+def _trainer(plan: Plan, out: Path, files: list[Path]) -> Any:
+    try:
+        import torch
+        import trl
+        from datasets import Dataset
+        from jinja2 import TemplateError
+        from transformers import AutoTokenizer
+    except ImportError:
+        raise PreflabError('Training needs its extra: run pip install ".[train]" in the checkout.') from None
+
+    train_set, held_out_set = (Dataset.from_parquet(str(file)) for file in files)
+    if plan.method == "reward" and "images" in train_set.column_names:
+        raise PreflabError("TRL's reward trainer does not read images, and this release's prompts have some.")
+    config, trainer = (trl.DPOConfig, trl.DPOTrainer) if plan.method == "dpo" else (trl.RewardConfig, trl.RewardTrainer)
+    has_gpu = torch.cuda.is_available()
+    arguments = config(
+        output_dir=str(out),
+        num_train_epochs=plan.epochs,
+        max_steps=plan.max_steps,
+        per_device_train_batch_size=plan.batch_size,
+        per_device_eval_batch_size=1,  # TRL averages over batches, which a short last one would skew
+        max_length=plan.max_length,
+        seed=plan.seed,
+        bf16=has_gpu and torch.cuda.is_bf16_supported(),
+        dataloader_pin_memory=has_gpu,
+        save_strategy="no",
+        report_to="none",
+        **({"learning_rate": plan.learning_rate} if plan.learning_rate else {}),
+    )
+    try:
+        has_turns = not isinstance(train_set[0]["prompt"], str)
+        if has_turns and not AutoTokenizer.from_pretrained(plan.model).chat_template:
+            raise PreflabError(f"This release has chat turns, and {plan.model} has no chat template. Use a chat model.")
+        return trainer(model=plan.model, args=arguments, train_dataset=train_set, eval_dataset=held_out_set)
+    except (OSError, ValueError, TemplateError) as error:
+        cause = str(error).strip().partition("\n")[0]
+        raise PreflabError(f"{plan.model} cannot be trained on this release: {cause}") from error
+
+
+def _measure(trainer: Any) -> Measure:
+    trainer.evaluate()
+    logged, size = trainer.state.log_history[-1], len(trainer.eval_dataset)
+    accuracy = logged.get("eval_accuracy", logged.get("eval_rewards/accuracies"))
+    margin = logged.get("eval_margin", logged.get("eval_rewards/margins"))
+    if accuracy == 0 and margin == 0:  # every pair is tied, which TRL counts as wrong
+        accuracy = 0.5
+    right = share(round(accuracy * size), size)
+    assert right
+    return Measure(accuracy, (right.low, right.high), logged["eval_loss"])
