@@ -64,7 +64,7 @@ _RULES = (
         Kind.PHONE,
         "0" * 7,
         rf"""{_NUMBER_STARTS} (?:
-            \+[1-9] (?!\d*\.\d+(?![.\d])) (?:[ .()-]{{0,2}}\d){{8,14}}                  # international, not a decimal
+            \+[1-9] (?!\d*\.\d+(?![.\d])) (?:[ .()-]{{0,2}}\d){{8,14}}                  # international
           | (?:1[ .-]?)? \([2-9]\d\d\)[ -]?\d{{3}}[ .-]?\d{{4}}                        # North American
           | (?:1[.-])? [2-9]\d\d([.-])\d{{3}}\1\d{{4}}
           | (?<!\d\ ) (?: 0[1-9]\d{{1,3}}([ -])\d{{3,4}}\2\d{{4}} | 0[1-9]\d{{3}}\ \d{{6}}  # national
@@ -74,7 +74,8 @@ _RULES = (
     _rule(
         Kind.PHONE,
         "0" * 7,
-        rf"""(?: (?<![A-Za-z]) (?i:(?:tele|cell)?phone|tel|mobile|cell|fax|whatsapp|(?:call|text|reach)\ (?:me|us|him|her))
+        rf"""(?: (?<![A-Za-z]) (?i: (?:tele|cell)?phone|tel|mobile|cell|fax|whatsapp
+                                  | (?:call|text|reach)\ (?:me|us|him|her) )
                  (?i:[ _]?(?:number|no)|\ (?:is|at|on))* | 电话|電話|手机|手機 ) [号號码碼是为：:="'.\# ]{{0,6}}
         (?!\d{{4}}-\d\d-\d\d) (?P<found> \(?\d (?:[ .()-]{{0,2}}\d){{6,14}} ) {_NUMBER_ENDS}""",
     ),
@@ -94,13 +95,14 @@ _RULES = (
     _rule(
         Kind.SECRET,
         "privatekey",
-        r"-----BEGIN\ [A-Z ]{0,20}PRIVATE\ KEY[A-Z ]{0,8}----- [^-]* (?:-----END[A-Z ]*-----)?",
+        r"-----BEGIN\ [A-Z ]{0,20}PRIVATE\ KEY[A-Z ]{0,8}----- (?s:.*?) (?:-----END[A-Z ]*-----|\Z)",
     ),
     _rule(Kind.SECRET, "@", r"://[^\s:/@]{1,64}: (?P<found>(?!(?i:pass(?:word)?)@)[^\s/@<{$]{3,128}) @"),
     _rule(
         Kind.SECRET,
         "passw secret key token bearer",
-        r"""(?i: (?:passw(?:or)?d|secret|(?:api|access|secret)[ _-]?key|token) ["']? (?:\ ?[:=]|\ is) | bearer ) \ ? ["']?
+        r"""(?i: (?:passw(?:or)?d|secret|(?:api|access|secret)[ _-]?key|token) ["']? (?:\ ?[:=]|\ is) | bearer )
+        \ ? ["']?
         (?P<found> (?=[^\s"']{0,80}\d) (?=[^\s"']{0,80}[A-Za-z]) [\w!@\#$%^&*+/=~-]{8,} ) (?![\w(\[]|\.\w)""",
     ),
 )

@@ -1,0 +1,119 @@
+"""Audit or split a dataset of a workspace."""
+
+from collections import Counter
+from collections.abc import Sequence
+from typing import NamedTuple
+
+import msgspec
+from msgspec import Struct, structs
+
+from preflab.audit.leakage import leaks_among
+from preflab.audit.prompts import PromptIndex
+from preflab.audit.report import Report
+from preflab.audit.run import examine, with_excerpts
+from preflab.audit.splitting import RATIOS, SPLITS, checked_ratios, plan_among
+from preflab.audit.survey import MAX_LENGTH, Options
+from preflab.model.account import Role
+from preflab.model.content import Prompt
+from preflab.model.progress import Progress, silent
+from preflab.store import audits, cases, datasets, events, findings, sources, splits, standings
+from preflab.store.workspace import Workspace
+
+BRIDGE = "bridge"
+"""The name under which Browse and Review open the pairs that the last split withheld."""
+
+KEPT_ANNOTATOR_PAIRS = 300
+"""A kept report has only this many kappas for each panel, so that opening it costs the same on any dataset."""
+
+
+class LastAudit(NamedTuple):
+    report: Report
+    created_at: str
+    is_current: bool  # the data has not changed since
+
+
+class Split(Struct, frozen=True):
+    sizes: dict[str, int]  # of every split, with the pairs that it had before
+    assigned: int
+    withheld: list[int]  # the IDs of pairs left without a split, since each would bridge two
+    leaks: int  # pairs whose prompt is in two splits, which only imported splits can cause
+
+
+def audit(
+    workspace: Workspace,
+    dataset_name: str,
+    *,
+    against: Sequence[Prompt] | None = None,
+    criterion: str | None = None,
+    max_length: int = MAX_LENGTH,
+    progress: Progress = silent,
+) -> Report:
+    """Audit a dataset, keep the report, and make each finding a review queue. No label or pair is changed."""
+    dataset = datasets.find(workspace, dataset_name)
+    with workspace.read() as connection:
+        dataset = datasets.current(connection, dataset.id)
+        options = Options(criterion, max_length, mentions=splits.mentioned(connection, dataset), against=against)
+        total = standings.totals(connection, dataset).pairs
+        report, flagged = examine(dataset.name, cases.stream(connection, dataset), options, total, progress)
+    for kind, pair_ids in flagged.items():
+        with workspace.write() as connection:
+            findings.replace(connection, dataset.id, {kind: pair_ids})
+    with workspace.write() as connection:
+        audits.keep(connection, dataset, _trimmed(report).as_json())
+    with workspace.read() as connection:
+        return with_excerpts(report, lambda ids: cases.load(connection, dataset, ids))
+
+
+def last_audit(workspace: Workspace, dataset_name: str) -> LastAudit | None:
+    """The kept report, with its examples as they are now."""
+    dataset = datasets.find(workspace, dataset_name)
+    with workspace.read() as connection:
+        kept = audits.last(connection, dataset)
+        if kept is None:
+            return None
+        report = structs.replace(msgspec.convert(kept.report, Report), dataset=dataset.name)
+        report = with_excerpts(report, lambda ids: cases.load(connection, dataset, ids))
+    return LastAudit(report, kept.created_at, kept.revision == dataset.revision)
+
+
+def _trimmed(report: Report) -> Report:
+    agreement, limit = report.agreement, KEPT_ANNOTATOR_PAIRS
+    panels = [structs.replace(panel, annotator_pairs=panel.annotator_pairs[:limit]) for panel in agreement.panels]
+    agreement = structs.replace(agreement, panels=panels, annotator_pairs=agreement.annotator_pairs[:limit])
+    return structs.replace(report, agreement=agreement)
+
+
+def split(
+    workspace: Workspace,
+    dataset_name: str,
+    ratios: Sequence[float] = RATIOS,
+    seed: int = 0,
+    progress: Progress = silent,
+) -> Split:
+    """Give a split to each pair that has none. A pair that has one never moves."""
+    dataset = datasets.find(workspace, dataset_name)
+    checked_ratios(ratios)
+    with sources.one_at_a_time(workspace):  # an import or another split in between would spoil the plan
+        index, pairs = PromptIndex(), []
+        with workspace.read() as connection:
+            total, mentions = standings.totals(connection, dataset).pairs, splits.mentioned(connection, dataset)
+            for done, case in enumerate(cases.stream(connection, dataset)):
+                if done % 1000 == 0:
+                    progress(0.7 * done / max(total, done + 1), "Reading prompts")
+                pairs.append((case.id, case.split, index.add_pair(case.pair)))
+        progress(0.7, "Grouping similar prompts")
+        plan = plan_among(index, pairs, ratios, seed)
+        if plan.assigned:
+            with workspace.write() as connection:
+                splits.assign(connection, plan.assigned)
+                datasets.touch(connection, dataset.id)
+                detail = {"ratios": list(ratios), "seed": seed, "assigned": len(plan.assigned)}
+                events.log(connection, workspace.require(Role.OWNER), "split", dataset.id, **detail)
+    progress(0.85, "Looking for leaks")
+    placed = [(id, name, prompt) for id, before, prompt in pairs if (name := before or plan.assigned.get(id))]
+    # The plan makes no leak of its own, so there can be none unless some pair had a split before it.
+    leaks = leaks_among(index, placed, mentions) if len(placed) > len(plan.assigned) else []
+    with workspace.write() as connection:
+        findings.replace(connection, dataset.id, {BRIDGE: plan.withheld})
+    sizes = dict.fromkeys(SPLITS, 0) | Counter(name for _, name, _ in placed)
+    return Split(sizes, len(plan.assigned), plan.withheld, len(leaks))

@@ -1,0 +1,152 @@
+import msgspec
+import pytest
+from msgspec import structs
+
+from preflab.audit import html
+from preflab.audit.check import all_checks
+from preflab.audit.run import audit_list, examine
+from preflab.audit.survey import Options
+from preflab.model.content import Asset, Candidate, Prompt
+from preflab.model.errors import PreflabError
+from preflab.model.judgment import Judgment, Note, Tier, Verdict
+from tests.unit.audit.invented import PLANTERS, case, clean, planted
+
+
+def flagged(cases, kind, **options):
+    return examine("invented", cases, Options(**options))[1][kind]
+
+
+def test_every_kind_has_a_planted_fault():
+    assert PLANTERS.keys() == all_checks().keys()
+
+
+@pytest.mark.parametrize("kind", PLANTERS)
+def test_planted_faults_are_found_with_examples(kind):
+    cases, expected = planted(kind, seed=1, size=400)
+    report, found = examine("invented", cases, Options())
+    if kind == "suspect_label":
+        assert len(expected & set(found[kind])) >= 0.6 * len(expected)
+        assert len(set(found[kind]) - expected) <= 2
+    else:
+        assert set(found[kind]) == expected
+    examples = report.finding(kind).examples
+    assert examples
+    assert all(example.note and set(example.pairs) & set(found[kind]) for example in examples)
+
+
+@pytest.mark.parametrize("seed", range(3))
+def test_clean_data_is_checked_for_everything_and_has_nothing(seed):
+    report = audit_list(clean(seed, 400))
+    assert {finding.kind: (finding.checked, finding.count) for finding in report.details} == dict.fromkeys(
+        PLANTERS, (True, 0)
+    )
+
+
+def test_an_empty_dataset_and_one_without_judgments_or_text_have_reports():
+    images = case(a=Candidate(asset=Asset("x.png")), b=Candidate(asset=Asset("y.png")))
+    for cases in ([], [case(verdicts=[])], [images]):
+        report = audit_list(cases)
+        assert not any(report.findings.values())
+        assert "Not enough data for agreement" in html.page(report)
+
+
+def test_a_row_and_its_reverse_contradict_but_a_split_vote_or_a_revision_does_not():
+    revised = [Judgment(Verdict(v), annotator="ada", time=f"2026-01-0{day}") for day, v in enumerate("ab", 1)]
+    settled = ["a", "b", Judgment(Verdict.A, Tier.REVIEWER, "ada", account=1)]
+    cases = [
+        case(1, "p", verdicts="ab", chosen_first=True),
+        case(2, "q", verdicts="ab"),
+        case(3, "r", verdicts=revised, chosen_first=True),
+        case(4, "s", verdicts=[Judgment(Verdict(v), annotator="ada") for v in "ab"]),
+        case(5, "t", verdicts=settled, chosen_first=True),
+        case(6, "u", verdicts=["a", Judgment(Verdict.B, criterion="safety")], chosen_first=True),
+    ]
+    assert flagged(cases, "contradiction") == [1, 4]
+
+
+def test_a_cycle_needs_one_prompt_one_criterion_and_three_answers():
+    ring = [case(1, a="x", b="y"), case(2, a="z", b="y", verdicts="b"), case(3, a="z", b="x")]
+    assert flagged([*ring, case(4, a="x", b="w")], "cycle") == [1, 2, 3]
+    assert audit_list(ring).finding("cycle").examples[0].pairs == [1, 2, 3]
+    assert flagged([*ring[:2], case(3, "Another?", "z", "x")], "cycle") == []
+    assert flagged([*ring[:2], case(3, a="z", b="x", verdicts=[Judgment(Verdict.A, criterion="style")])], "cycle") == []
+    assert flagged([ring[0], case(2, a="y", b="x")], "cycle") == []
+
+
+def test_position_bias_looks_at_blind_judgments_only_and_at_each_annotator():
+    def cases(blind):
+        sides = {"ada": Verdict.A, "ben": Verdict.B}
+        judgments = [Judgment(Verdict.A, annotator=name, left=left, blind=blind) for name, left in sides.items()]
+        return [case(id, str(id), verdicts=judgments) for id in range(30)]
+
+    assert not audit_list(cases(blind=False)).finding("position_bias").checked
+    finding = audit_list(cases(blind=True)).finding("position_bias")
+    assert [share.value for share in finding.shares.values()] == [0.5, 1, 0]
+    assert "Leaning to one side: ada, ben." in finding.result
+
+
+def test_the_length_limit_counts_the_prompt_and_can_be_set():
+    cases = [
+        case(1, "p" * 5000),
+        case(2, "p" * 3000, "x" * 1200 + "a", "x" * 1200 + "b"),
+        case(3, a="a" * 9000, b="b" * 9000),
+    ]
+    assert flagged(cases, "late_difference") == [1, 2]
+    assert flagged(cases, "late_difference", max_length=2048) == []
+
+
+def test_struck_out_html_is_no_template_token():
+    cases = [case(1, a="It was <s>ten</s> nine."), case(2, a="Nine.</s>"), case(3, "<s>Hello</s>")]
+    assert flagged(cases, "template_token") == [2, 3]
+
+
+def test_leakage_against_an_evaluation_file():
+    long = "Please list the seven largest lakes of northern Europe by their surface area"
+    cases = [case(1, "Name a fruit."), case(2, long), case(3, "Unrelated.")]
+    finding = audit_list(cases, Options(against=[Prompt(long + " today"), Prompt("Name a fruit.")])).finding("leakage")
+    assert finding.count == 2
+    assert "(1 exact, 1 near)" in finding.result
+    assert finding.examples[0].note == "The same as prompt 2 of the evaluation file."
+
+
+def test_an_unknown_criterion_is_refused_with_the_known_ones():
+    with pytest.raises(PreflabError, match="The criteria: overall"):
+        audit_list([case()], Options(criterion="style"))
+
+
+def everything(report):
+    return msgspec.json.encode(report).decode() + html.page(report)
+
+
+@pytest.mark.parametrize("how", ["restricted", "withheld"])
+def test_a_hidden_pair_and_its_twins_appear_only_as_ids(how):
+    secret = case(7, "zebra prompt", "zebra </s>", "", models=("zebra-1", "open"), restricted=how == "restricted")
+    twin = case(8, "zebra prompt", "zebra </s>", "")
+    report = audit_list([secret, twin, case(9, b=" ")], Options(withheld={7} if how == "withheld" else set()))
+    assert "zebra" not in everything(report)
+    assert [(example.pairs, bool(example.excerpts)) for example in report.finding("blank").examples] == [
+        ([9], True),
+        ([7], False),
+        ([8], False),
+    ]
+
+
+def test_personal_data_is_masked_everywhere_even_where_an_excerpt_is_cut():
+    note = Note(reason="Ring 202-555-0143")
+    judgments = [Judgment(Verdict.A, annotator=name, note=note) for name in ("kim@example.org", "lee@example.org")]
+    holder = case(1, "x" * 190 + " 4111 1111 1111 1111 " + "y" * 200, b="", verdicts=judgments)
+    text = everything(audit_list([holder, structs.replace(holder, id=2)]))
+    assert not [piece for piece in ("4111", "555-0143", "kim@") if piece in text]
+    assert "[card]" in text
+
+
+def test_text_stays_text_in_the_html_file():
+    page = html.page(audit_list([case(a="<script>alert(1)</script>", b="", models=("<img src=x>", "m"))]))
+    assert "<script" not in page
+    assert "<img" not in page
+    assert "&lt;script&gt;alert(1)" in page
+
+
+def test_the_same_cases_give_the_same_bytes():
+    cases, _ = planted("suspect_label", seed=2, size=200)
+    assert everything(audit_list(cases)) == everything(audit_list(cases))

@@ -1,0 +1,93 @@
+import pytest
+from msgspec import structs
+
+from preflab.audit.personal_data import kinds_in, masked
+from preflab.model.content import Prompt
+from preflab.model.judgment import Judgment, Note, Verdict
+from tests.unit.audit.invented import case
+
+FILLER = "a1B2c3D4" * 5  # joined to its prefix below, so that no scanner takes this file for a leak
+PERSONAL = {
+    "email": ["kim@example.org", "Kim.O+tag@mail.example.co.uk", "rené@example.fr"],
+    "phone": [
+        *("(202) 555-0143", "202-555-0143", "1-202-555-0143", "202.555.0143", "202 555 0143", "+1 202 555 0143"),
+        *("+442079460958", "+44 (0)20 7946 0958", "020 7946 0958", "07700 900123", "01 99 00 12 34", "138-0013-8000"),
+    ],
+    "card": ["4111111111111111", "4111 1111 1111 1111", "5555-5555-5555-4444", "3782 822463 10005", "378282246310005"],
+    "secret": [
+        *(prefix + FILLER for prefix in ("sk-", "sk-proj-", "ghp_", "hf_", "xoxb-", "sk_live_", "glpat-")),
+        "AKIA" + FILLER[:16].upper(),
+        "AIza" + FILLER[:35],
+        f"eyJ{FILLER}.eyJ{FILLER}.{FILLER}",
+        f"-----BEGIN RSA {'PRIVATE'} KEY-----\nProc-Type: 4\n{FILLER}\n-----END RSA PRIVATE KEY-----",
+    ],
+}
+HARMLESS = [
+    *(
+        "2026-03-14 12:30:45",
+        "1700000000000",
+        "3.141592653589793",
+        "0.4111111111111111",
+        "+3.14159265",
+        "1,250,000,000",
+    ),
+    *("ISBN 978-0-306-40615-7", "4111 1111 1111 1112", "192.168.100.200", "123e4567-e89b-12d3-a456-426614174000"),
+    *(
+        "1999 2000 2001 2002",
+        "100 200 300 4000",
+        "x = 12+123456789",
+        "@decorator",
+        "logo@2x.png",
+        "git@example.org:a/b.git",
+    ),
+    *("lodash@4.17.21", "task-based-learning-in-2024-classrooms", "password = input()", "token = tokens2[0]"),
+    *("api_key = os.environ['KEY']", "The password is incorrect.", "phone: 2026-03-14", "a population of 250 000 000"),
+]
+
+
+@pytest.mark.parametrize(("kind", "text"), [(kind, text) for kind, texts in PERSONAL.items() for text in texts])
+@pytest.mark.parametrize("frame", ["{}", "It is {}.", "(see {}), then", "请用{}谢谢", '"{}"\n'])
+def test_personal_data_is_found_and_masked_whole(kind, text, frame):
+    assert masked(frame.format(text)) == frame.format(f"[{kind}]")
+
+
+@pytest.mark.parametrize(
+    ("text", "expected"),
+    [
+        ("My phone number is 2025550143.", "My phone number is [phone]."),
+        ("Call me at 555-0143", "Call me at [phone]"),
+        ("手机号：13800138000。", "手机号：[phone]。"),
+        ('DB_PASSWORD="tr0ub4dor-3"', 'DB_PASSWORD="[secret]"'),
+        (f"Authorization: Bearer {FILLER}", "Authorization: Bearer [secret]"),
+        ("postgres://app:s3cr3t@localhost/db", "postgres://app:[secret]@localhost/db"),
+        ("202-555-0143/202-555-0144", "[phone]/[phone]"),
+        ("Kim,4111111111111111,12/29,2025", "Kim,[card],12/29,2025"),
+        ("17,4111111111111111,123", "17,[card],123"),
+    ],
+)
+def test_context_gives_some_away(text, expected):
+    assert masked(text) == expected
+
+
+@pytest.mark.parametrize("text", HARMLESS)
+def test_look_alikes_are_left_alone(text):
+    assert masked(text) == text
+
+
+def test_every_part_of_a_case_is_scanned():
+    address, plain = "kim@example.org", case()
+    call = {"role": "assistant", "tool_calls": [{"function": {"arguments": {"to": f"Dear\n{address}"}}}]}
+    undone = Judgment(Verdict.A, note=Note(reason=address), retracted=True)
+    holders = [
+        case(prompt=Prompt([{"role": "system", "content": address}])),
+        case(prompt=Prompt("x", tools=[{"description": address}])),
+        case(b=[call]),
+        case(verdicts=[undone]),
+        case(verdicts=[Judgment(Verdict.A, note=Note(metadata={address: {}}))]),
+        structs.replace(plain, pair=structs.replace(plain.pair, metadata={"who": [{"mail": address}]})),
+    ]
+    assert [kinds_in(holder) for holder in holders] == [{"email"}] * len(holders)
+    assert kinds_in(structs.replace(plain, pair=structs.replace(plain.pair, metadata={"phone": 2025550143}))) == {
+        "phone"
+    }
+    assert kinds_in(plain) == set()
