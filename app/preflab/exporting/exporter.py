@@ -12,7 +12,7 @@ from preflab.exporting.containers import CONTAINERS
 from preflab.exporting.examples import Examples
 from preflab.exporting.format import Context, HistoryFormat, TrainingFormat
 from preflab.exporting.formats import FORMATS
-from preflab.exporting.ledger import Ledger
+from preflab.exporting.ledger import Ledger, explained
 from preflab.exporting.table import Container
 from preflab.model.dataset import Case, Dataset
 from preflab.model.errors import PreflabError
@@ -39,6 +39,15 @@ class Exported(Struct, frozen=True, omit_defaults=True):
     withheld: dict[str, int]
     rows: int
     judgments_withheld: dict[str, int] = {}  # only with `all_judgments`
+
+    def lines(self) -> list[str]:
+        """The same in words."""
+        rows = f", in {self.rows:,} rows" if self.rows != self.written else ""
+        return [
+            f"Pairs written: {self.written:,}{rows}",
+            *explained("Pairs withheld", self.withheld),
+            *(explained("Judgments withheld", self.judgments_withheld) if self.judgments_withheld else ()),
+        ]
 
 
 def endings_for(format_name: str) -> list[str]:

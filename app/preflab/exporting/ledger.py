@@ -1,6 +1,7 @@
 """Every pair is accounted for on the way out: it is written, or withheld for one of these reasons."""
 
 from collections import Counter, defaultdict
+from collections.abc import Mapping
 from dataclasses import dataclass, field
 
 REASONS = {
@@ -35,6 +36,11 @@ REASONS = {
     "too_long_for_cell": "A text is longer than a spreadsheet cell. JSONL and Parquet hold it.",
     "unfit_for_cell": "A spreadsheet would run or alter one of its texts. JSONL and Parquet hold it.",
 }
+
+
+def explained(title: str, counts: Mapping[str, int]) -> list[str]:
+    """The total, and a line for each reason."""
+    return [f"{title}: {sum(counts.values()):,}", *(f"  {n:,} {why}: {REASONS[why]}" for why, n in counts.items())]
 
 
 class Withheld(Exception):

@@ -99,7 +99,9 @@ def _loadable_names(splits: list[str]) -> Mapping[str, str | None]:
     if splits == [UNASSIGNED]:
         return {UNASSIGNED: "train"}
     names: dict[str, str | None] = {}
-    for split in sorted(splits, key=lambda split: (split != "train", split != "validation", not split.islower(), split)):
+    for split in sorted(
+        splits, key=lambda split: (split != "train", split != "validation", not split.islower(), split)
+    ):
         name = re.sub(r"\W", "_", split.lower())[:50]
         while name == "all" or name in names.values():
             name += "_"

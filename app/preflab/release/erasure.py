@@ -101,7 +101,9 @@ def _plan(connection: Connection, dataset: Dataset, pair_ids: Sequence[int], pro
                 plan.doomed.append(stored)
             else:
                 in_use.update(asset.sha256 for asset in stored.pair.assets)
-    plan.assets = {a.sha256 for stored in plan.doomed for a in stored.pair.assets if a.sha256 and a.sha256 not in in_use}
+    plan.assets = {
+        a.sha256 for stored in plan.doomed for a in stored.pair.assets if a.sha256 and a.sha256 not in in_use
+    }
     return plan
 
 

@@ -96,7 +96,11 @@ def digest_of(fields: dict[str, Any]) -> str:
 
 def files_in(folder: Path) -> dict[str, Path]:
     """Everything but folders and the manifest. A link is listed, and not followed."""
-    paths = {path.relative_to(folder).as_posix(): path for path in folder.rglob("*") if path.is_symlink() or not path.is_dir()}
+    paths = {
+        path.relative_to(folder).as_posix(): path
+        for path in folder.rglob("*")
+        if path.is_symlink() or not path.is_dir()
+    }
     return {name: paths[name] for name in sorted(paths) if name != NAME}
 
 

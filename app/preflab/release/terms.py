@@ -21,7 +21,9 @@ class Terms(Struct, frozen=True):
 
 def terms_of(dataset: Dataset, **changes: str | None) -> Terms:
     """A dataset's terms, with those `changes` that are not None."""
-    given = {name: checked_statement(text, name.replace("_", " ")) for name, text in changes.items() if text is not None}
+    given = {
+        name: checked_statement(text, name.replace("_", " ")) for name, text in changes.items() if text is not None
+    }
     terms = structs.replace(Terms(dataset.license, dataset.consent_basis, dataset.permitted_use), **given)
     if terms.license:
         checked_name(terms.license, "A licence")

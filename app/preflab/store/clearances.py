@@ -21,7 +21,9 @@ class Clearance(Struct, frozen=True):
 def by_pair(connection: Connection, dataset_id: int) -> dict[int, dict[str, Clearance]]:
     """Each pair's clearances, by the mark of the piece that was cleared."""
     found: dict[int, dict[str, Clearance]] = defaultdict(dict)
-    for pair_id, mark, *rest in connection.execute(select(clearances).join(pairs).where(pairs.c.dataset_id == dataset_id)):
+    for pair_id, mark, *rest in connection.execute(
+        select(clearances).join(pairs).where(pairs.c.dataset_id == dataset_id)
+    ):
         found[pair_id][mark] = Clearance(*rest)
     return dict(found)
 

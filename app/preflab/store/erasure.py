@@ -68,7 +68,11 @@ def erase_pairs(connection: Connection, dataset_id: int, pair_ids: Sequence[int]
 
 def erase_quarantined(connection: Connection, row_ids: Sequence[int]) -> None:
     """The rows stay counted. Their problems go with their content, since messages quote it."""
-    problem = {"field": "", "rule": "erased", "message": "This row held the text of an erased pair, and was erased too."}
+    problem = {
+        "field": "",
+        "rule": "erased",
+        "message": "This row held the text of an erased pair, and was erased too.",
+    }
     for batch in batches(row_ids):
         erased = update(quarantine).where(quarantine.c.id.in_(batch))
         connection.execute(erased.values(content=None, rule="erased", problems=[problem]))

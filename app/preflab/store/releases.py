@@ -7,9 +7,7 @@ from filelock import FileLock
 from sqlalchemy import Connection, insert, select
 
 from preflab.model import times
-from preflab.model.dataset import Dataset
-from preflab.store.judgments import LIVE_SOURCES
-from preflab.store.tables import mentions, pairs, releases
+from preflab.store.tables import releases
 from preflab.store.workspace import Workspace
 
 
@@ -34,7 +32,9 @@ def manifests(connection: Connection, dataset_id: int) -> list[dict[str, Any]]:
 
 def numbers(connection: Connection) -> list[tuple[int, int]]:
     """The dataset ID and number of every release in the workspace."""
-    return [(dataset_id, number) for dataset_id, number in connection.execute(select(*releases.c["dataset_id", "number"]))]
+    return [
+        (dataset_id, number) for dataset_id, number in connection.execute(select(*releases.c["dataset_id", "number"]))
+    ]
 
 
 def add(connection: Connection, dataset_id: int, number: int, manifest: dict[str, Any]) -> None:

@@ -1,0 +1,55 @@
+from pathlib import Path
+
+import click
+
+from preflab.cli.common import json_option, open_workspace, progress_line, report, workspace_option
+
+
+@click.command("export")
+@click.argument("dataset")
+@click.option(
+    "--format", "format_name", required=True, metavar="F", help="trl, openai, sharegpt, records or judgments."
+)
+@click.option(
+    "--out",
+    type=click.Path(path_type=Path),
+    required=True,
+    metavar="FILE",
+    help="Ends in .jsonl, .jsonl.gz or .json. For trl, records and judgments, also .parquet, .csv or .xlsx.",
+)
+@click.option("--split", metavar="S", help="Only this split. A training format needs it once there are several.")
+@click.option("--criterion", metavar="NAME", help="Whose outcome counts. Needed where there are several.")
+@click.option("--all-judgments", is_flag=True, help="For records: one for each judgment, not one for each pair.")
+@click.option("--chat", is_flag=True, help="For trl: write messages, even where every pair is plain text.")
+@click.option(
+    "--assets",
+    type=click.Path(file_okay=False, path_type=Path),
+    metavar="DIR",
+    help="Copy the written pairs' images, audio, video and text files into this folder.",
+)
+@workspace_option
+@json_option
+def command(
+    dataset: str,
+    format_name: str,
+    out: Path,
+    split: str | None,
+    criterion: str | None,
+    all_judgments: bool,
+    chat: bool,
+    assets: Path | None,
+    folder: Path | None,
+    as_json: bool,
+) -> None:
+    """Write a dataset to a file, and count the pairs that were withheld.
+
+    \b
+    preflab export chat --format trl --split train --out train.jsonl
+    preflab export chat --format judgments --out everything.parquet
+    """
+    from preflab.exporting.exporter import Choice, export_file
+
+    choice = Choice(format_name, split, criterion, all_judgments, chat)
+    with progress_line() as progress:
+        exported = export_file(open_workspace(folder), dataset, choice, out, assets, progress)
+    report(as_json, exported, "\n".join([f"Wrote {out}.", *exported.lines()]))
