@@ -1,5 +1,6 @@
 import json
 import os
+import shutil
 from pathlib import Path
 
 import pytest
@@ -9,6 +10,7 @@ from hypothesis import HealthCheck, settings
 from preflab.cli import main
 from preflab.store.workspace import Workspace
 from tests.harness import Server, environment_of
+from tests.postgres import Postgres
 
 settings.register_profile(
     "quick", derandomize=True, database=None, deadline=None, max_examples=60, suppress_health_check=list(HealthCheck)
@@ -24,9 +26,46 @@ def _away_from_the_developers_workspace(tmp_path_factory):
         yield
 
 
+def pytest_generate_tests(metafunc):
+    if metafunc.definition.get_closest_marker("both_databases") and "database_url" in metafunc.fixturenames:
+        metafunc.parametrize("database_url", ["sqlite", "postgres"], indirect=True)
+
+
+@pytest.fixture(scope="session")
+def postgres():
+    with Postgres() as cluster:
+        yield cluster
+
+
 @pytest.fixture
-def workspace(tmp_path):
-    opened = Workspace.open(tmp_path / "workspace")
+def database_url(request):
+    """None, which means SQLite. A test marked `both_databases` runs again with a new PostgreSQL database."""
+    if getattr(request, "param", "sqlite") == "sqlite":
+        yield None
+        return
+    cluster = request.getfixturevalue("postgres")
+    url = cluster.database()
+    yield url
+    cluster.drop(url)
+
+
+@pytest.fixture(scope="session")
+def _migrated_sqlite(tmp_path_factory):
+    """Copying this is several times quicker than migrating for each test."""
+    template = Workspace.open(tmp_path_factory.mktemp("template"))
+    with template.write() as connection:
+        connection.exec_driver_sql("DELETE FROM settings")  # so that each copy gets an identity of its own
+    template.close()
+    return template.folder / "preflab.db"
+
+
+@pytest.fixture
+def workspace(tmp_path, database_url, _migrated_sqlite):
+    folder = tmp_path / "workspace"
+    folder.mkdir(mode=0o700)
+    if not database_url:
+        shutil.copy(_migrated_sqlite, folder)
+    opened = Workspace.open(folder, database_url)
     yield opened
     opened.close()
 
