@@ -42,7 +42,9 @@ def states(prompt: Content, text: str) -> bool:
 
 
 def _no_prompt(column: str) -> ContractError:
-    return ContractError(column, "no_prompt", "The row has no prompt, and its candidates do not start with the same one.")
+    return ContractError(
+        column, "no_prompt", "The row has no prompt, and its candidates do not start with the same one."
+    )
 
 
 def _cut_text(texts: list[str], column: str) -> Divided:

@@ -48,7 +48,9 @@ class Mapper:
                 entry.split, entry.restricted = split, bool(restricted)
         return entries
 
-    def _pair(self, values: Values, plan: Plan, votes: list[Vote] | None, metadata: Values, untyped: bool) -> list[Entry]:
+    def _pair(
+        self, values: Values, plan: Plan, votes: list[Vote] | None, metadata: Values, untyped: bool
+    ) -> list[Entry]:
         given = [(values.get(column), column) for column in plan.sides]
         prompt, (a, b) = comparison(values, plan, given, self._assets, metadata, untyped)
         if plan.describes_candidates:
@@ -62,7 +64,9 @@ class Mapper:
         id, group = _cell(cells.identifier, "id", values, plan), _cell(cells.identifier, "group", values, plan)
         return [Entry(Pair(prompt, a, b, id, group, metadata or None), judgments, plan.chosen_first)]
 
-    def _list(self, values: Values, plan: Plan, votes: list[Vote] | None, metadata: Values, untyped: bool) -> list[Entry]:
+    def _list(
+        self, values: Values, plan: Plan, votes: list[Vote] | None, metadata: Values, untyped: bool
+    ) -> list[Entry]:
         column = plan.many.get("candidates", self._roles["candidates"])[0]
         given = _listed("candidates", values, plan)
         if len(plan.many.get("candidates", ())) > 1:  # a table has columns for its longest list
@@ -154,5 +158,7 @@ def _ranks_and_details(values: Values, plan: Plan, count: int) -> tuple[list[flo
     if "ranks" in plan.many:
         return [cells.number(*rank) for rank in _one_each(_listed("ranks", values, plan), count)], details
     scores = [cells.number(*score) for score in _one_each(_listed("scores", values, plan), count)]
-    details = [detail if score is None else detail | {"score": score} for detail, score in zip(details, scores, strict=True)]
+    details = [
+        detail if score is None else detail | {"score": score} for detail, score in zip(details, scores, strict=True)
+    ]
     return lineups.ranks_of(scores), details

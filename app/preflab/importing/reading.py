@@ -50,7 +50,9 @@ class Reading:
         elif path.is_file():
             self.files = [File(self.name, path)]
         else:
-            raise PreflabError(f"{_printable(str(path))} {'is not an ordinary file' if path.exists() else 'does not exist'}.")
+            raise PreflabError(
+                f"{_printable(str(path))} {'is not an ordinary file' if path.exists() else 'does not exist'}."
+            )
         self.size = sum(file.path.stat().st_size for file in self.files)
 
     @property
@@ -74,7 +76,9 @@ class Reading:
         with _opened(self.files[0]) as stream, closing(self._raw_rows(self.files[0], stream)) as rows:
             return [row for row in _head(rows) if isinstance(row, RawRow)]
 
-    def batches(self, progress: Progress = silent, most: int = _BATCH_ROWS) -> Generator[list[Row | Refusal], None, None]:
+    def batches(
+        self, progress: Progress = silent, most: int = _BATCH_ROWS
+    ) -> Generator[list[Row | Refusal], None, None]:
         """Every row, in batches of a bounded size. Raises `PreflabError` where the file as a whole cannot be read."""
         done = count = 0
         for file in self.files:
@@ -91,7 +95,9 @@ class Reading:
             done += file.path.stat().st_size
 
     def _raw_rows(self, file: File, stream: BinaryIO) -> Generator[RawRow | Refusal, None, None]:
-        return containers.read(stream, file.name, Hints(self.options, partial(recognition.is_header, options=self.options)))
+        return containers.read(
+            stream, file.name, Hints(self.options, partial(recognition.is_header, options=self.options))
+        )
 
     def _reader(self, file: File, sample: list[RawRow]) -> Callable[[RawRow], Row | Refusal]:
         self.columns = recognition.columns_of(raw.values for raw in sample)
@@ -107,7 +113,9 @@ def row_reader(
     if layout.entries and (options.roles or options.labels):
         raise PreflabError(f"The format {layout.name} has fixed columns, so --map and --label do not apply to it.")
     entries_of: Callable[[RawRow], list[Entry]] = (
-        partial(layout.entries, assets=assets) if layout.entries else survey.mapper_for(sample, layout, options, assets).entries
+        partial(layout.entries, assets=assets)
+        if layout.entries
+        else survey.mapper_for(sample, layout, options, assets).entries
     )
     split = options.split and cells.split(checked_name(options.split, "--split"), "--split")
     by_model = options.model_labelled and layout.entries is not None
@@ -156,7 +164,9 @@ def _head(rows: Iterator[RawRow | Refusal]) -> list[RawRow | Refusal]:
     if not head:
         raise PreflabError("It has no rows.")
     if not readable and isinstance(first := head[0], Refusal):
-        raise PreflabError(f"No row can be read, so no columns were found. Row {first.number}: {first.problems[0].message}")
+        raise PreflabError(
+            f"No row can be read, so no columns were found. Row {first.number}: {first.problems[0].message}"
+        )
     return head
 
 

@@ -11,7 +11,9 @@ from preflab.importing.layout import Layout
 from preflab.importing.options import SHAPES, Options
 from preflab.model.errors import PreflabError
 
-MAPPED = Layout(name="mapped", title="Your own columns", needs=(), roles={"prompt": ("prompt",)}, prompt_is_optional=True)
+MAPPED = Layout(
+    name="mapped", title="Your own columns", needs=(), roles={"prompt": ("prompt",)}, prompt_is_optional=True
+)
 """What is left when `--map` says it all."""
 
 

@@ -31,6 +31,12 @@ class Report(Struct, kw_only=True):
     judgments: int = 0
     missing_assets: int = 0  # how often a row named a file that was not supplied
 
+    @property
+    def notes(self) -> list[str]:
+        """What a person should know, though no row was refused for it."""
+        missing = f"{self.missing_assets:,} named files were not supplied. Import again with assets to add them."
+        return [missing] if self.missing_assets else []
+
     def list_problems(self, rows: Iterable[Row | Refusal]) -> None:
         for row in rows:
             if isinstance(row, Refusal) and len(self.problems) < MOST_PROBLEMS:

@@ -19,8 +19,12 @@ from preflab.importing.recognition import columns_of
 from preflab.importing.votes import meanings
 from preflab.model.errors import PreflabError
 
-_LIKE_A_LABEL = re.compile(r"winner|label|prefer|better|safer|best|choice|chosen|vote|verdict|rank|score|rating|annotator")
-_LIKE_A_PROMPT = re.compile(r"prompt|query|question|instruction|context|input|messages|history|conversation|task|problem")
+_LIKE_A_LABEL = re.compile(
+    r"winner|label|prefer|better|safer|best|choice|chosen|vote|verdict|rank|score|rating|annotator"
+)
+_LIKE_A_PROMPT = re.compile(
+    r"prompt|query|question|instruction|context|input|messages|history|conversation|task|problem"
+)
 
 
 def mapper_for(sample: Sequence[RawRow], layout: Layout, options: Options, assets: AssetSupply) -> Mapper:
@@ -28,7 +32,9 @@ def mapper_for(sample: Sequence[RawRow], layout: Layout, options: Options, asset
     mapped = {role: tuple(_found(role, c, rows, layout) for c in columns) for role, columns in options.roles.items()}
     roles = roles_of(layout, mapped, options)
     if not any(roles.get(role) for role in ("chosen", "a", "candidates")):
-        raise PreflabError("--map leaves no columns for the candidates. Map chosen and rejected, a and b, or candidates.")
+        raise PreflabError(
+            "--map leaves no columns for the candidates. Map chosen and rejected, a and b, or candidates."
+        )
     spell, spelled = speller_for(layout, roles), []
     for values in rows:
         with suppress(ContractError):

@@ -15,10 +15,14 @@ class Entry(Struct, gc=False):
     split: str | None = None
     restricted: bool = False
     lineup: str | None = None  # the same on neighbouring entries whose candidates are ranked together
+    repeat: int | None = None  # where the file says so: how many earlier rows hold this very judgment
 
-    def can_repeat(self, judgment: Judgment) -> bool:
-        """Whether a second copy of `judgment` is a duplicate. In a file of unnamed votes, every vote counts."""
-        return self.chosen_first or judgment.annotator is not None or judgment.record_id is not None
+    def is_duplicate(self, judgment: Judgment, held: int) -> bool:
+        """Whether `judgment` adds nothing to a pair that holds `held` of its identity."""
+        if self.repeat is not None:
+            return held > self.repeat
+        # In a file of unnamed votes, every vote counts.
+        return held > 0 and (self.chosen_first or judgment.annotator is not None or judgment.record_id is not None)
 
 
 class Row(Struct, gc=False):

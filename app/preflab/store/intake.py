@@ -206,8 +206,8 @@ class _Intake:
         for judgment in entry.judgments:
             self.criteria.add(judgment.criterion)
             self.facets["annotator"].add(judgment.annotator)
-            same = [j for j in known.history if j.identity == judgment.identity] if entry.can_repeat(judgment) else []
-            if not same:
+            same = [j for j in known.history if j.identity == judgment.identity]
+            if not entry.is_duplicate(judgment, len(same)):
                 added += 1
                 known.history.append(judgment)
                 batch.judgments.append((known.id, judgment, number, False))

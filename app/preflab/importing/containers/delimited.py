@@ -46,7 +46,9 @@ def _encoding(sample: bytes) -> str:
         raise PreflabError("It is not JSON, CSV, TSV, xlsx or Parquet. If it is text, name its --encoding.")
     reading = sample.decode(best["encoding"], "replace")
     for other in others:
-        close = _CLEAR_LEAD * other["confidence"] >= best["confidence"] and not best["encoding"].lower().startswith("utf")
+        close = _CLEAR_LEAD * other["confidence"] >= best["confidence"] and not best["encoding"].lower().startswith(
+            "utf"
+        )
         if close and other["encoding"] and sample.decode(other["encoding"], "replace") != reading:
             raise PreflabError(
                 f"It is not valid UTF-8, and could be {best['encoding']} or {other['encoding']}. "
@@ -76,7 +78,9 @@ def _cells(text: Iterable[str], separator: str, spaced: bool) -> Iterator[Cells 
             taken.append(line)
             if (size := size + len(line)) > limits.ROW_SIZE:
                 limit = limits.in_words(limits.ROW_SIZE)
-                raise PreflabError(f"The row on line {number:,} is over the limit of {limit}, or a quote in it is open.")
+                raise PreflabError(
+                    f"The row on line {number:,} is over the limit of {limit}, or a quote in it is open."
+                )
             yield line
 
     reader = csv.reader(remembered(), delimiter=separator, skipinitialspace=spaced, strict=True)

@@ -21,7 +21,9 @@ def rows(file: BinaryIO) -> Iterator[RawRow | Refusal]:
         nested = [field.name for field in table.schema_arrow if field.type.num_fields]
         number = 0
         for batch in table.iter_batches(_BATCH, use_threads=False):
-            for part in [batch] if batch.nbytes <= limits.ROW_SIZE else map(batch.slice, range(len(batch)), [1] * _BATCH):
+            for part in (
+                [batch] if batch.nbytes <= limits.ROW_SIZE else map(batch.slice, range(len(batch)), [1] * _BATCH)
+            ):
                 if (size := part.nbytes) > limits.ROW_SIZE:
                     yield too_large(number := number + 1, "")
                     continue

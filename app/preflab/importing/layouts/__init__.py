@@ -9,7 +9,9 @@ from preflab.importing.layout import Layout
 
 @cache
 def every() -> list[Layout]:
-    return [layout for module in iter_modules(__path__) for layout in import_module(f"{__name__}.{module.name}").LAYOUTS]
+    return [
+        layout for module in iter_modules(__path__) for layout in import_module(f"{__name__}.{module.name}").LAYOUTS
+    ]
 
 
 def names() -> list[str]:

@@ -14,7 +14,9 @@ _as_header = Speller(interchange.COLUMNS)
 
 
 def _entries(raw: RawRow, assets: AssetSupply) -> list[Entry]:
-    entry = interchange.entry_of(_as_header(raw.values) if raw.untyped else raw.values)
+    values = _as_header(raw.values) if raw.untyped else raw.values
+    entry = interchange.entry_of(values)
+    entry.repeat = int(float(values.get("repeat") or 0))
     pair = entry.pair
     if pair.assets:
         images = tuple(assets.confirmed(image, "images") for image in pair.prompt.images)

@@ -48,7 +48,9 @@ def _annotation(row: Values, roles: Roles) -> list[Vote]:
     """The control's column has whatever name the project gave it."""
     taken = {column for role, columns in roles.items() if role != "winner" for column in columns}
     values = {column: _only(cells.unpacked(cell)) for column, cell in row.items() if column not in taken}
-    controls = roles.get("winner") or [c for c, value in values.items() if isinstance(value, dict) and "selected" in value]
+    controls = roles.get("winner") or [
+        c for c, value in values.items() if isinstance(value, dict) and "selected" in value
+    ]
     id = row.pop("annotation_id", None)
     for column in controls:
         row.pop(column, None)

@@ -1,0 +1,40 @@
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+import click
+
+from preflab.cli.common import json_option, open_workspace, progress_line, report, workspace_option
+from preflab.cli.reading_options import in_words, reading_options
+
+if TYPE_CHECKING:
+    from preflab.importing.options import Options
+
+
+@click.command("import")
+@click.argument("file", type=click.Path(path_type=Path))
+@click.option("--dataset", required=True, metavar="NAME", help="The dataset to add to. It is created if it is new.")
+@reading_options
+@workspace_option
+@json_option
+def command(
+    file: Path, dataset: str, options: "Options", assets: Path | None, folder: Path | None, as_json: bool
+) -> None:
+    """Import a file or a folder. Bad rows are quarantined, and the good ones go on.
+
+    \b
+    preflab import examples/pairs.jsonl --dataset demo
+    preflab import examples/votes.csv --dataset votes --map prompt=task --map a=first --map b=second \\
+      --map annotator=rater --map winner=pick --label 1=a --label 2=b --label same=tie
+
+    \b
+    Roles: id, system, prompt; then chosen and rejected, or a, b, model_a, model_b and winner,
+    or candidates with ranks or scores; and annotator, reason, time, split, criterion, confidence,
+    restricted, group, tools, images. Meanings: a, b, tie, abstain, needs_review.
+    """
+    from preflab.importing.importer import import_file
+
+    with progress_line() as progress:
+        done = import_file(open_workspace(folder), file, dataset, options, assets=assets, progress=progress)
+    added = f"{done.dataset} gained {done.pairs:,} pairs and {done.judgments:,} judgments."
+    mend = " Quarantined rows can be repaired on the Data page." if done.quarantined else ""
+    report(as_json, done, f"{in_words(done)}\n{added}{mend}")

@@ -1,0 +1,54 @@
+"""What `validate` and `import` share: the flags that say how to read a file, and the words for what was found."""
+
+import functools
+from collections.abc import Callable
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+import click
+
+if TYPE_CHECKING:
+    from preflab.importing.report import Report
+
+_PROBLEMS_SHOWN = 10
+_FLAGS = [
+    click.option("--format", metavar="F", help="The layout, such as trl or records. Default: recognised."),
+    click.option("--map", "roles", multiple=True, metavar="ROLE=COLUMN", help="Say which column plays a role."),
+    click.option(
+        "--label", "labels", multiple=True, metavar="VALUE=MEANING", help="Say what a value of a winner column means."
+    ),
+    click.option("--split", metavar="S", help="Put every row in this split."),
+    click.option("--assets", type=click.Path(path_type=Path), metavar="DIR", help="A folder or zip of named files."),
+    click.option("--model-labelled", is_flag=True, help="A model gave the labels, not people."),
+    click.option("--encoding", metavar="E", help="The text encoding, such as cp1252. Default: recognised."),
+    click.option("--dates", type=click.Choice(["day-first", "month-first"]), help="How to read 03/04/2026."),
+    click.option("--sheet", metavar="NAME", help="The sheet of a workbook."),
+    click.option("--no-header", is_flag=True, help="The table has no header: its columns are 1, 2, 3 and so on."),
+]
+
+
+def reading_options(command: Callable[..., None]) -> Callable[..., None]:
+    """Adds the flags. The command gets them as `options` and `assets`."""
+
+    @functools.wraps(command)
+    def with_options(roles: tuple[str, ...], labels: tuple[str, ...], no_header: bool, **given: Any) -> None:
+        from preflab.importing.options import Options, parse_labels, parse_roles
+
+        plain = {name: given.pop(name) for name in Options.__struct_fields__ if name in given}
+        options = Options(roles=parse_roles(roles), labels=parse_labels(labels), header=not no_header, **plain)
+        command(options=options, **given)
+
+    return functools.reduce(lambda decorated, flag: flag(decorated), reversed(_FLAGS), with_options)
+
+
+def in_words(found: "Report") -> str:
+    lines = [
+        f"{found.rows:,} rows read as {found.format}: {found.accepted:,} accepted, {found.duplicates:,} duplicates, "
+        f"{found.quarantined:,} quarantined."
+    ]
+    for problem in found.problems[:_PROBLEMS_SHOWN]:
+        place = f"{problem.file}, row" if problem.file else "Row"
+        lines.append(f"  {place} {problem.row:,}: {problem.message} [{problem.rule}]")
+    if len(found.problems) > _PROBLEMS_SHOWN:
+        lines.append("  ... and more, which --json lists.")
+    return "\n".join([*lines, *found.notes])
