@@ -11,6 +11,7 @@ from preflab.audit import findings
 from preflab.audit.arrays import Ints
 from preflab.audit.shares import Share
 from preflab.audit.survey import Options, Seen, Survey
+from preflab.audit.wording import pairs
 from preflab.model.dataset import Case
 
 Instance = tuple[str, Sequence[int]]
@@ -74,10 +75,6 @@ class PairCheck(Check):
 
 def not_checked(reason: str) -> Result:
     return Result(reason, checked=False)
-
-
-def pairs(count: int) -> str:
-    return {0: "No pairs", 1: "1 pair"}.get(count, f"{count:,} pairs")
 
 
 def all_checks() -> dict[str, type[Check]]:

@@ -7,14 +7,16 @@ from typing import NamedTuple
 import msgspec
 from msgspec import Struct, structs
 
-from preflab.audit.leakage import leaks_among
+from preflab.audit.evaluation import EvaluationFile
+from preflab.audit.leakage import Evaluation, leaks_among
 from preflab.audit.prompts import PromptIndex
 from preflab.audit.report import Report
 from preflab.audit.run import examine, with_excerpts
 from preflab.audit.splitting import RATIOS, SPLITS, checked_ratios, plan_among
 from preflab.audit.survey import MAX_LENGTH, Options
+from preflab.audit.wording import counted, listing, pairs
 from preflab.model.account import Role
-from preflab.model.content import Prompt
+from preflab.model.errors import PreflabError
 from preflab.model.progress import Progress, silent
 from preflab.store import audits, cases, datasets, events, findings, sources, splits, standings
 from preflab.store.workspace import Workspace
@@ -38,21 +40,42 @@ class Split(Struct, frozen=True):
     withheld: list[int]  # the IDs of pairs left without a split, since each would bridge two
     leaks: int  # pairs whose prompt is in two splits, which only imported splits can cause
 
+    def sentences(self) -> list[str]:
+        said = [f"Assigned {counted(self.assigned, 'pair')}. Sizes: {listing(self.sizes)}."]
+        if not self.assigned and not self.withheld and any(self.sizes.values()):
+            said.append("Every pair already had a split, and none ever moves, whatever the ratios and the seed.")
+        if self.withheld:
+            said.append(f"{pairs(len(self.withheld))} withheld, with a prompt that resembles those of two splits.")
+        if self.leaks:
+            said.append(f"{pairs(self.leaks)} whose prompt is also in another split, as imported. An audit shows them.")
+        return said
+
 
 def audit(
     workspace: Workspace,
     dataset_name: str,
     *,
-    against: Sequence[Prompt] | None = None,
+    against: EvaluationFile | str | None = None,
     criterion: str | None = None,
     max_length: int = MAX_LENGTH,
     progress: Progress = silent,
 ) -> Report:
-    """Audit a dataset, keep the report, and make each finding a review queue. No label or pair is changed."""
+    """Audit a dataset, keep the report, and make each finding a review queue. No label or pair is changed.
+
+    `against` is an evaluation set to look for leaks from: a file, or the name of another dataset.
+    """
     dataset = datasets.find(workspace, dataset_name)
+    if against == dataset.name:
+        raise PreflabError(
+            "A dataset cannot be checked against itself. Leaks between its splits are always looked for."
+        )
+    evaluation = None
+    if against:
+        progress(0, "Reading the evaluation set")
+        evaluation = _prompts_of(workspace, against) if isinstance(against, str) else against.read()
     with workspace.read() as connection:
         dataset = datasets.current(connection, dataset.id)
-        options = Options(criterion, max_length, mentions=splits.mentioned(connection, dataset), against=against)
+        options = Options(criterion, max_length, mentions=splits.mentioned(connection, dataset), against=evaluation)
         total = standings.totals(connection, dataset).pairs
         report, flagged = examine(dataset.name, cases.stream(connection, dataset), options, total, progress)
     for kind, pair_ids in flagged.items():
@@ -62,6 +85,13 @@ def audit(
         audits.keep(connection, dataset, _trimmed(report).as_json())
     with workspace.read() as connection:
         return with_excerpts(report, lambda ids: cases.load(connection, dataset, ids))
+
+
+def _prompts_of(workspace: Workspace, dataset_name: str) -> Evaluation:
+    dataset = datasets.find(workspace, dataset_name)
+    with workspace.read() as connection:
+        prompts = [(case.id, case.pair.prompt) for case in cases.stream(connection, dataset)]
+    return Evaluation(dataset.name, prompts, numbered_by="pair")
 
 
 def last_audit(workspace: Workspace, dataset_name: str) -> LastAudit | None:
@@ -94,15 +124,15 @@ def split(
     dataset = datasets.find(workspace, dataset_name)
     checked_ratios(ratios)
     with sources.one_at_a_time(workspace):  # an import or another split in between would spoil the plan
-        index, pairs = PromptIndex(), []
+        index, listed = PromptIndex(), []
         with workspace.read() as connection:
             total, mentions = standings.totals(connection, dataset).pairs, splits.mentioned(connection, dataset)
             for done, case in enumerate(cases.stream(connection, dataset)):
                 if done % 1000 == 0:
                     progress(0.7 * done / max(total, done + 1), "Reading prompts")
-                pairs.append((case.id, case.split, index.add_pair(case.pair)))
+                listed.append((case.id, case.split, index.add_pair(case.pair)))
         progress(0.7, "Grouping similar prompts")
-        plan = plan_among(index, pairs, ratios, seed)
+        plan = plan_among(index, listed, ratios, seed)
         if plan.assigned:
             with workspace.write() as connection:
                 splits.assign(connection, plan.assigned)
@@ -110,7 +140,7 @@ def split(
                 detail = {"ratios": list(ratios), "seed": seed, "assigned": len(plan.assigned)}
                 events.log(connection, workspace.require(Role.OWNER), "split", dataset.id, **detail)
     progress(0.85, "Looking for leaks")
-    placed = [(id, name, prompt) for id, before, prompt in pairs if (name := before or plan.assigned.get(id))]
+    placed = [(id, name, prompt) for id, before, prompt in listed if (name := before or plan.assigned.get(id))]
     # The plan makes no leak of its own, so there can be none unless some pair had a split before it.
     leaks = leaks_among(index, placed, mentions) if len(placed) > len(plan.assigned) else []
     with workspace.write() as connection:

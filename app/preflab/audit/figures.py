@@ -4,8 +4,9 @@ from collections.abc import Mapping
 from typing import NamedTuple
 
 from preflab.audit.coefficients import Estimate
-from preflab.audit.report import Panel, Report
+from preflab.audit.report import Finding, Panel, Report
 from preflab.audit.shares import Share
+from preflab.audit.wording import counted, listing
 
 Table = list[dict[str, str | int]]
 
@@ -17,8 +18,8 @@ ABOUT_AGREEMENT = (
     "Alpha and kappa are 1 for full agreement and 0 for no more than chance. Each annotator's latest judgment counts. "
     "A tie is a class of its own; abstentions and needs-review verdicts are not votes. Intervals are 95%."
 )
-NO_MODELS = "No vote is between the answers of two named models, so there is no table of models."
-ABOUT_MODELS = (
+_NO_MODELS = "No vote is between the answers of two named models, so there is no table of models."
+_ABOUT_MODELS = (
     "Bradley-Terry log strengths, with 95% intervals. A tie is half a win each. "
     "A model that leads another by 1 is expected to win 73% of their comparisons."
 )
@@ -43,11 +44,16 @@ class Chart(NamedTuple):
 
 
 def overview(report: Report) -> str:
-    return f"{report.pairs:,} pairs on {report.prompts:,} prompts, with {report.judgments:,} standing judgments."
+    words = f"{counted(report.pairs, 'pair')} on {counted(report.prompts, 'prompt')}"
+    words += f", with {counted(report.judgments, 'standing judgment')}."
+    if report.outcomes:
+        words += f" Outcomes under {report.criterion}: {listing(report.outcomes)}."
+    return f"{words} Splits: {listing(report.splits)}." if report.splits else words
 
 
-def listing(counts: Mapping[str, int]) -> str:
-    return ", ".join(f"{name} {count:,}" for name, count in counts.items())
+def by_urgency(report: Report) -> list[Finding]:
+    """What was found, with the most pairs first; then what was not found; then what could not be checked."""
+    return sorted(report.details, key=lambda finding: (-finding.count, not finding.checked))
 
 
 def headline(report: Report) -> str:
@@ -56,7 +62,7 @@ def headline(report: Report) -> str:
     panel = report.agreement.panels[report.agreement.headline]
     sentence = (
         f"Krippendorff's alpha{', unordered' if panel.order_from_label else ''} for {panel_name(report, panel)}: "
-        f"{panel.alpha}, on {panel.coefficients.n:,} pairs with two votes or more ({_balance(panel)})."
+        f"{panel.alpha}, on {counted(panel.coefficients.n, 'pair')} with two votes or more ({_balance(panel)})."
     )
     if panel.alpha.value is None:
         sentence += " Every vote is the same, so there is no chance agreement to compare with."
@@ -102,6 +108,12 @@ def kappa_table(panel: Panel) -> Table:
         }
         for pair in panel.annotator_pairs
     ]
+
+
+def model_sentences(report: Report) -> list[str]:
+    if report.models:
+        return [*report.model_notes, _ABOUT_MODELS]
+    return report.model_notes or [_NO_MODELS]
 
 
 def model_table(report: Report) -> Table:

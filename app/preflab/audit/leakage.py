@@ -8,6 +8,7 @@ from msgspec import Struct
 from preflab.audit.arrays import Ints
 from preflab.audit.prompts import PromptIndex
 from preflab.audit.similarity import NONE
+from preflab.model.content import Prompt
 from preflab.model.dataset import Case
 
 
@@ -19,6 +20,15 @@ class Leak(Struct, frozen=True, gc=False):
     other_pair: int
     other_split: str
     exact: bool
+
+
+class Evaluation(Struct, frozen=True):
+    """Prompts that a model will be scored on, and so should not be trained on."""
+
+    name: str
+    prompts: list[tuple[int, Prompt]]  # each after its number
+    unread: list[int] = []  # the rows that gave no prompt
+    numbered_by: str = "row"
 
 
 def leaks(cases: Iterable[Case], mentions: Mapping[int, Sequence[str]] | None = None) -> list[Leak]:

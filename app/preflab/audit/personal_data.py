@@ -44,8 +44,9 @@ _SKELETON = bytes.maketrans(
 _BETWEEN_DIGITS = b" .()-"
 
 _LETTER = r"A-Za-z\u00c0-\u024f"
-_NUMBER_STARTS = r"(?<![\w+]) (?<!\d[.,/-]) (?<![A-Fa-f\d]{4}-)"
-_NUMBER_ENDS = r"(?![\w]|[.,/-]\d)"
+# A comma or a slash may stand between two numbers, as in a row of a table. A point or a hyphen continues one.
+_NUMBER_STARTS = r"(?<![\w+]) (?<!\d[.-]) (?<![A-Fa-f\d]{4}-)"
+_NUMBER_ENDS = r"(?![\w]|[.-]\d)"
 _RULES = (
     _rule(
         Kind.EMAIL,
@@ -58,7 +59,7 @@ _RULES = (
         "0" * 13,
         rf"""{_NUMBER_STARTS} (?=4|5[1-5]|2[2-7]|3[04-8]|6[0245])
         (?: \d{{15,16}} | [46]\d{{18}} | \d{{4}} ([ -]) (?: \d{{4}}\1\d{{4}}\1\d{{4}} | \d{{6}}\1\d{{4,5}} ) )
-        (?![\w]|[.-]\d)""",
+        {_NUMBER_ENDS}""",
     ),
     _rule(
         Kind.PHONE,
@@ -68,7 +69,8 @@ _RULES = (
           | (?:1[ .-]?)? \([2-9]\d\d\)[ -]?\d{{3}}[ .-]?\d{{4}}                        # North American
           | (?:1[.-])? [2-9]\d\d([.-])\d{{3}}\1\d{{4}}
           | (?<!\d\ ) (?: 0[1-9]\d{{1,3}}([ -])\d{{3,4}}\2\d{{4}} | 0[1-9]\d{{3}}\ \d{{6}}  # national
-                        | 0[1-9]([ .])\d\d(?:\3\d\d){{3}} | 1[3-9]\d([ -])\d{{4}}\4\d{{4}} ) (?!\ \d{{3}})
+                        | 0[1-9]([ .])\d\d(?:\3\d\d){{3}} | 1[3-9]\d([ -])\d{{4}}\4\d{{4}}
+                        | [2-9](?!00)\d\d\ [2-9]\d\d\ \d{{4}} ) (?!\ \d{{3}})
         ) {_NUMBER_ENDS}""",
     ),
     _rule(

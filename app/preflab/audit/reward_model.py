@@ -13,9 +13,6 @@ import numpy as np
 from msgspec import Struct
 from scipy import sparse
 from scipy.special import expit
-from sklearn.exceptions import ConvergenceWarning
-from sklearn.linear_model import LogisticRegression
-from sklearn.model_selection import GroupKFold
 from threadpoolctl import threadpool_limits
 
 from preflab.audit.arrays import Floats, Ints, offsets, ranges
@@ -78,7 +75,7 @@ class Responses:
 
 
 class RewardScores(Struct, frozen=True):
-    """Accuracy on pairs whose prompt group the model had not seen. Two equal rewards count as half right."""
+    """Accuracy on pairs whose prompt group the model had not seen."""
 
     groups: int
     accuracy: Share
@@ -95,21 +92,26 @@ def cross_validate(responses: Responses, winners: Ints, losers: Ints, groups: In
     group_count = len(np.unique(groups))
     if len(winners) < ENOUGH_PAIRS or group_count < 2:
         return None
+    from sklearn.model_selection import GroupKFold  # scikit-learn takes a second to load, and only fitting needs it
+
     longer = np.sign(responses.lengths[winners] - responses.lengths[losers])
     margins, by_length = np.zeros(len(winners)), np.zeros(len(winners))
     for seen, unseen in GroupKFold(min(FOLDS, group_count), shuffle=True, random_state=0).split(winners, groups=groups):
         sample = np.random.default_rng(0).permutation(seen)[:TRAINING_LIMIT]
-        weights = _fit(responses.features(winners[sample]) - responses.features(losers[sample]))
+        weights = fit(responses.features(winners[sample]) - responses.features(losers[sample]))
         for part in np.array_split(unseen, len(unseen) // _SCORING_BATCH + 1):
             margins[part] = responses.features(winners[part]) @ weights - responses.features(losers[part]) @ weights
         by_length[unseen] = longer[unseen] * np.sign(longer[seen].sum())
     # A penalised fit is too timid. One factor, fitted on the held-out margins, calibrates its probabilities.
-    scale = max(0.0, float(_fit(sparse.csr_array(margins[:, None]))[0]))
-    return CrossValidation(RewardScores(group_count, _accuracy(margins), _accuracy(by_length)), expit(scale * margins))
+    scale = max(0.0, float(fit(sparse.csr_array(margins[:, None]))[0]))
+    return CrossValidation(RewardScores(group_count, accuracy(margins), accuracy(by_length)), expit(scale * margins))
 
 
-def _fit(differences: sparse.csr_array) -> Floats:
+def fit(differences: sparse.csr_array) -> Floats:
     """The weights under which the differences (winner minus loser) are most likely to be positive."""
+    from sklearn.exceptions import ConvergenceWarning
+    from sklearn.linear_model import LogisticRegression
+
     if differences.shape[0] == 1:
         differences = sparse.vstack((differences, differences), format="csr")
     # The loss is the same for a row negated and labelled the other way, and scikit-learn needs to see both labels.
@@ -120,10 +122,11 @@ def _fit(differences: sparse.csr_array) -> Floats:
         return np.asarray(model.fit(sparse.diags_array(signs) @ differences, signs).coef_[0])
 
 
-def _accuracy(margins: Floats) -> Share:
-    accuracy = share(int((margins > 0).sum() + (margins == 0).sum() // 2), len(margins))
-    assert accuracy is not None
-    return accuracy
+def accuracy(margins: Floats) -> Share:
+    """The share of winners that have the higher reward. Two equal rewards count as half right."""
+    right = share(int((margins > 0).sum() + (margins == 0).sum() // 2), len(margins))
+    assert right is not None
+    return right
 
 
 def reward_scores(records: Sequence[tuple[str, str, str]]) -> RewardScores | None:

@@ -1,6 +1,7 @@
 """Deal pairs into train, validation and test, keeping those with the same or nearly the same prompt together."""
 
 import math
+import re
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Sequence
 
@@ -16,6 +17,10 @@ from preflab.model.errors import PreflabError
 
 SPLITS = ("train", "validation", "test")
 RATIOS = (80.0, 10.0, 10.0)
+_BAD_RATIOS = (
+    "The ratios must be three numbers for train, validation and test, such as 80,10,10: "
+    "none negative, and not all zero."
+)
 
 
 class Plan(Struct, frozen=True):
@@ -25,13 +30,18 @@ class Plan(Struct, frozen=True):
     withheld: list[int]  # each resembles prompts of two splits, and would leak from one to the other wherever it went
 
 
+def parse_ratios(text: str) -> list[float]:
+    """Read `80,10,10`, `80/10/10`, `8:1:1` or `0.8 0.1 0.1`."""
+    try:
+        return [float(part.removesuffix("%")) for part in re.split(r"\s*[,/:;]\s*|\s+", text.strip())]
+    except ValueError:
+        raise PreflabError(_BAD_RATIOS) from None
+
+
 def checked_ratios(ratios: Sequence[float]) -> dict[str, float]:
     """Each split's share of the whole."""
     if len(ratios) != len(SPLITS) or not 0 < sum(ratios) < math.inf or min(ratios) < 0:
-        raise PreflabError(
-            "The ratios must be three numbers for train, validation and test, such as 80,10,10: "
-            "none negative, and not all zero."
-        )
+        raise PreflabError(_BAD_RATIOS)
     return {split: ratio / sum(ratios) for split, ratio in zip(SPLITS, ratios, strict=True)}
 
 

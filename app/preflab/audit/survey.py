@@ -12,9 +12,10 @@ import numpy as np
 from msgspec import Struct
 
 from preflab.audit.arrays import Flags, Ints
+from preflab.audit.leakage import Evaluation
 from preflab.audit.prompts import PromptIndex, digest
 from preflab.audit.reward_model import CrossValidation, Responses, cross_validate
-from preflab.model.content import Prompt, substance, text_of, twin_key
+from preflab.model.content import substance, text_of, twin_key
 from preflab.model.dataset import Case
 from preflab.model.errors import PreflabError
 from preflab.model.judgment import OVERALL, VOTES, Judgment, Tier, Verdict, latest
@@ -39,7 +40,7 @@ class Options:
     max_length: int = MAX_LENGTH
     withheld: Collection[int] = frozenset()  # pairs that, like restricted ones, may appear only as IDs
     mentions: Mapping[int, Sequence[str]] = field(default_factory=dict)  # a pair's other splits
-    against: Sequence[Prompt] | None = None  # the prompts of an evaluation file
+    against: Evaluation | None = None
 
 
 class Seen(Struct, gc=False):
@@ -121,7 +122,8 @@ class Survey:
         self.responses = Responses()
         self.criteria, self.splits, self.models = Codes[str](), Codes[str](), Codes[str]()
         self.annotators = Codes[tuple[str, int | None, Tier]]()
-        self.evaluation = np.array([self.prompts.add(prompt) for prompt in options.against or ()], int)
+        evaluated = options.against.prompts if options.against else []
+        self.evaluation = np.array([self.prompts.add(prompt) for _, prompt in evaluated], int)
         self._pairs, self._judgments, self._outcomes = array("q"), array("i"), array("i")
 
     def add(self, case: Case) -> Seen:

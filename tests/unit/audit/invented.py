@@ -30,6 +30,11 @@ def words(rng, count):
     return " ".join(rng.choices(VOCABULARY, cum_weights=_ZIPF, k=count))
 
 
+def window(start):
+    """Twenty words. Windows three apart are near-duplicates, and those six apart are not."""
+    return " ".join(f"w{number}" for number in range(start, start + 20))
+
+
 SYSTEM = words(random.Random(0), 120)
 
 

@@ -4,6 +4,7 @@ from msgspec import structs
 
 from preflab.audit import html
 from preflab.audit.check import all_checks
+from preflab.audit.leakage import Evaluation
 from preflab.audit.run import audit_list, examine
 from preflab.audit.survey import Options
 from preflab.model.content import Asset, Candidate, Prompt
@@ -103,10 +104,11 @@ def test_struck_out_html_is_no_template_token():
 def test_leakage_against_an_evaluation_file():
     long = "Please list the seven largest lakes of northern Europe by their surface area"
     cases = [case(1, "Name a fruit."), case(2, long), case(3, "Unrelated.")]
-    finding = audit_list(cases, Options(against=[Prompt(long + " today"), Prompt("Name a fruit.")])).finding("leakage")
+    evaluation = Evaluation("bench.csv", [(2, Prompt(long + " today")), (5, Prompt("Name a fruit."))])
+    finding = audit_list(cases, Options(against=evaluation)).finding("leakage")
     assert finding.count == 2
     assert "(1 exact, 1 near)" in finding.result
-    assert finding.examples[0].note == "The same as prompt 2 of the evaluation file."
+    assert finding.examples[0].note == "The same prompt is in row 5 of bench.csv."
 
 
 def test_an_unknown_criterion_is_refused_with_the_known_ones():

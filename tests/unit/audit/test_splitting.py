@@ -9,18 +9,13 @@ from preflab.audit.leakage import Leak, leaks
 from preflab.audit.splitting import plan_split
 from preflab.model.errors import PreflabError
 from tests.unit.audit import oracles
-from tests.unit.audit.invented import case, words
+from tests.unit.audit.invented import case, window, words
 from tests.unit.audit.test_prompts import families
 
 
 def unsplit(count):
     rng = random.Random(0)
     return [case(id, words(rng, 12)) for id in range(count)]
-
-
-def window(start):
-    """Twenty words. Windows three apart are near-duplicates, and those six apart are not."""
-    return " ".join(f"w{number}" for number in range(start, start + 20))
 
 
 def applied(cases, plan):

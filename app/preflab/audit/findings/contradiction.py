@@ -5,8 +5,9 @@ from collections.abc import Iterator
 
 import numpy as np
 
-from preflab.audit.check import Check, Instance, Result, pairs
+from preflab.audit.check import Check, Instance, Result
 from preflab.audit.survey import Options, Seen, Survey
+from preflab.audit.wording import pairs
 from preflab.model.dataset import Case
 from preflab.model.judgment import Tier, Verdict
 from preflab.model.outcome import Status

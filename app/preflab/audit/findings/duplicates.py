@@ -5,9 +5,10 @@ from collections.abc import Iterator
 import numpy as np
 
 from preflab.audit.arrays import Ints
-from preflab.audit.check import Check, Instance, Result, pairs
+from preflab.audit.check import Check, Instance, Result
 from preflab.audit.similarity import THRESHOLD
 from preflab.audit.survey import Survey
+from preflab.audit.wording import pairs
 
 
 def _first_with_same(labels: Ints) -> Ints:

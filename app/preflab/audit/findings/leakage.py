@@ -4,10 +4,11 @@ from itertools import chain
 
 import numpy as np
 
-from preflab.audit.check import Check, Instance, Result, not_checked, pairs
+from preflab.audit.check import Check, Instance, Result, not_checked
 from preflab.audit.leakage import Leak, leaks_among, matches_across
 from preflab.audit.similarity import NONE
 from preflab.audit.survey import ABSENT, Survey
+from preflab.audit.wording import counted, pairs
 
 
 class Leakage(Check):
@@ -18,7 +19,7 @@ class Leakage(Check):
     def conclude(self, survey: Survey) -> Result:
         parts = [part for part in (_between_splits(survey), _with_evaluation(survey)) if part]
         if not parts:
-            return not_checked("There are fewer than two splits, and no evaluation file was given.")
+            return not_checked("There are fewer than two splits, and no evaluation set was given.")
         rows = [row for part in parts for row in part.rows]
         instances = chain.from_iterable(part.instances for part in reversed(parts))
         return Result(" ".join(part.sentence for part in parts), rows, instances)
@@ -54,18 +55,22 @@ def _between_splits(survey: Survey) -> Result | None:
 
 
 def _with_evaluation(survey: Survey) -> Result | None:
-    if survey.options.against is None:
+    against = survey.options.against
+    if against is None:
         return None
     prompts = np.concatenate((survey.pairs.prompt, survey.evaluation))
     matches = matches_across(survey.prompts, prompts, np.repeat([0, 1], [survey.size, len(survey.evaluation)]))
     rows = np.flatnonzero(matches[: survey.size] != NONE)
     exact = prompts[rows] == prompts[matches[rows]]
-    instances = (
-        (
-            f"{'The same as' if same else 'Nearly'} prompt {matches[row] - survey.size + 1:,} of the evaluation file.",
-            [row],
-        )
-        for row, same in zip(rows, exact, strict=True)
-    )
-    sentence = f"{pairs(len(rows))} whose prompt is among the evaluation file's {len(survey.evaluation):,}"
-    return Result(sentence + _breakdown(int(exact.sum()), len(rows)), rows, instances)
+
+    def instance(row: int, same: bool) -> Instance:
+        number = against.prompts[matches[row] - survey.size][0]
+        place = f"{against.numbered_by} {number} of {against.name}"
+        return f"{'The same' if same else 'Nearly the same'} prompt is in {place}.", [row]
+
+    sentence = f"{pairs(len(rows))} whose prompt is among the {len(np.unique(survey.evaluation)):,} of {against.name}"
+    sentence += _breakdown(int(exact.sum()), len(rows))
+    if against.unread:
+        unread = counted(len(against.unread), "row")
+        sentence += f" Not compared: {unread} that could not be read, from row {against.unread[0]}."
+    return Result(sentence, rows, map(instance, rows, exact))

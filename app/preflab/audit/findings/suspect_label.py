@@ -2,9 +2,10 @@
 
 import numpy as np
 
-from preflab.audit.check import Check, Result, not_checked, pairs
+from preflab.audit.check import Check, Result, not_checked
 from preflab.audit.reward_model import ENOUGH_PAIRS
 from preflab.audit.survey import Survey
+from preflab.audit.wording import pairs
 
 DOUBT = 0.1
 """A label is suspect where the model gives its winner less than this chance."""

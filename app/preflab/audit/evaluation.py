@@ -1,0 +1,104 @@
+"""The prompts of an evaluation file: preference rows in any layout, prompts in a column, or one to a line."""
+
+from collections.abc import Collection, Iterator, Sequence
+from contextlib import closing
+from pathlib import Path
+from typing import NamedTuple
+
+from dataset_tools.errors import ContractError
+from preflab.audit.leakage import Evaluation
+from preflab.importing import containers, messages
+from preflab.importing.assets import AssetSupply
+from preflab.importing.columns import Speller, Values, fold, has, listed
+from preflab.importing.containers.raw import Hints, RawRow
+from preflab.importing.options import Options
+from preflab.importing.reading import Reading
+from preflab.model.content import Content, Prompt, text_of
+from preflab.model.errors import PreflabError
+from preflab.model.rows import Refusal
+
+_USUAL_COLUMNS = (
+    *(("prompt",), ("instruction", "input"), ("instruction",), ("question",), ("problem",), ("query",)),
+    *(("messages",), ("conversations",), ("conversation",), ("turns",), ("input.messages",), ("input",), ("text",)),
+)
+"""In order of preference."""
+
+
+class EvaluationFile(NamedTuple):
+    path: Path
+    columns: Sequence[str] = ()  # where its prompts are, if that is none of the usual places
+    encoding: str | None = None
+    name: str | None = None  # where that is not its name on the disk
+
+    def read(self) -> Evaluation:
+        """Rows that cannot be read are listed, so that the report can say what was not compared."""
+        name = self.name or self.path.name
+        try:
+            rows = list(self._lines() if name.lower().endswith(".txt") else self._rows(name))
+        except (UnicodeError, LookupError) as error:
+            raise PreflabError(f"{name} cannot be decoded: {error}. Name its encoding with --encoding.") from None
+        except PreflabError as error:
+            raise PreflabError(f"{name}: {str(error).removeprefix(f'{name}: ')}") from None
+        prompts = [(number, prompt) for number, prompt in rows if prompt and text_of(prompt.content).strip()]
+        if not prompts:
+            raise PreflabError(f"{name} has no prompt that can be read.")
+        return Evaluation(name, prompts, [number for number, prompt in rows if prompt is None])
+
+    def _lines(self) -> Iterator[tuple[int, Prompt]]:
+        with self.path.open(encoding=self.encoding or "utf-8-sig") as lines:
+            yield from ((number, Prompt(line.rstrip("\n"))) for number, line in enumerate(lines, 1))
+
+    def _rows(self, name: str) -> Iterator[tuple[int, Prompt | None]]:
+        """As an import would read it, so that its prompts are put together as the dataset's were."""
+        if self.columns:
+            return self._by_column(name)
+        try:
+            rows = dict(self._by_layout(name))
+        except PreflabError:
+            return self._by_column(name)
+        if refused := {number for number, prompt in rows.items() if prompt is None}:
+            rows |= self._by_column(name, refused)  # a row with a bad candidate still has a prompt
+        return iter(rows.items())
+
+    def _by_layout(self, name: str) -> Iterator[tuple[int, Prompt | None]]:
+        for batch in Reading(self.path, Options(encoding=self.encoding), AssetSupply(), name).batches():
+            for row in batch:
+                yield row.number, None if isinstance(row, Refusal) or not row.entries else row.entries[0].pair.prompt
+
+    def _by_column(self, name: str, only: Collection[int] = ()) -> Iterator[tuple[int, Prompt | None]]:
+        offered = [tuple(self.columns)] if self.columns else _USUAL_COLUMNS
+        titles = {fold(columns[0]) for columns in offered}
+        hints = Hints(Options(encoding=self.encoding), lambda cells: not titles.isdisjoint(map(fold, cells)))
+        columns: Sequence[str] = ()
+        names: list[str] = []
+        with self.path.open("rb") as file, closing(containers.read(file, name, hints)) as rows:
+            for row in rows:
+                if only and row.number not in only:
+                    continue
+                if isinstance(row, RawRow) and not columns:
+                    names = names or list(row.values)
+                    columns = next((each for each in offered if all(has(row.values, c) for c in each)), ())
+                    speller = Speller(columns)
+                try:
+                    found = _prompts(speller(row.values), columns) if isinstance(row, RawRow) and columns else []
+                except ContractError:
+                    found = []
+                yield from [(row.number, prompt) for prompt in found] or [(row.number, None)]
+        if names and not columns and not only:
+            wanted = f"no column {listed(self.columns)}" if self.columns else "no column with a usual name for prompts"
+            raise PreflabError(f"It has {wanted}. Its columns are {listed(names)}. Choose with --prompt-column.")
+
+
+def _prompts(values: Values, columns: Sequence[str]) -> list[Prompt]:
+    """A row's prompt. A list of texts is a list of questions, each of which could have leaked."""
+    first, *others = (values.get(column) for column in columns)
+    if isinstance(first, list) and first and all(isinstance(turn, str) for turn in first):
+        return [Prompt(turn) for turn in first]
+    parts = [_content(value, columns[0]) for value in (first, *filter(None, others))]
+    return [Prompt(parts[0] if len(parts) == 1 else "\n".join(filter(None, map(text_of, parts))))]
+
+
+def _content(value: object, column: str) -> Content:
+    """A conversation's last reply is the answer, and no part of the prompt."""
+    content = messages.content_of(messages.turns_in_cell(value) if isinstance(value, str) else value, column)
+    return content[:-1] if isinstance(content, list) and content[-1]["role"] == "assistant" else content

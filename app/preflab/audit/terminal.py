@@ -1,0 +1,60 @@
+"""A report as plain text."""
+
+import textwrap
+from collections.abc import Iterator
+
+from preflab.audit import figures
+from preflab.audit.report import Report
+
+_WIDTH = 110
+_ROWS = 10
+
+
+def summary(report: Report) -> str:
+    sections = (_opening, _findings, _agreement, _models)
+    return "\n\n".join([*("\n".join(section(report)) for section in sections), _wrapped(figures.CAVEAT, "")])
+
+
+def _wrapped(text: str, lead: str = "  ") -> str:
+    return textwrap.fill(text, _WIDTH, initial_indent=lead, subsequent_indent=" " * len(lead), break_on_hyphens=False)
+
+
+def _table(rows: figures.Table) -> Iterator[str]:
+    cells = [list(rows[0]), *([str(value) for value in row.values()] for row in rows[:_ROWS])]
+    widths = [max(map(len, column)) for column in zip(*cells, strict=True)]
+    for row in cells:
+        yield "    " + "  ".join(cell.ljust(width) for cell, width in zip(row, widths, strict=True)).rstrip()
+    if len(rows) > _ROWS:
+        yield f"    and {len(rows) - _ROWS:,} more, which --json lists"
+
+
+def _opening(report: Report) -> Iterator[str]:
+    yield _wrapped(f"{report.dataset}: {figures.overview(report)}", "")
+
+
+def _findings(report: Report) -> Iterator[str]:
+    yield "Findings"
+    width = max(map(len, report.findings)) + 2
+    for finding in figures.by_urgency(report):
+        count = f"{finding.count:,}" if finding.checked else "-"
+        words = f"{finding.result} {finding.meaning}" if finding.count else finding.result
+        yield _wrapped(words if finding.checked else f"Not checked. {words}", f"  {finding.kind:{width}}{count:>7}  ")
+
+
+def _agreement(report: Report) -> Iterator[str]:
+    yield "Agreement"
+    yield _wrapped(figures.headline(report))
+    for panel in report.agreement.panels:
+        if panel.coefficients.n:
+            yield f"  Among {figures.panel_name(report, panel)}:"
+            yield from (f"    {row['Measure']}: {row['Value']}" for row in figures.panel_table(panel))
+            if panel.annotator_pairs:
+                yield from _table(figures.kappa_table(panel))
+
+
+def _models(report: Report) -> Iterator[str]:
+    yield "Models"
+    yield from map(_wrapped, figures.model_sentences(report))
+    if report.models:
+        yield from _table(figures.model_table(report))
+    yield _wrapped(figures.reward_sentence(report))

@@ -1,0 +1,84 @@
+from pathlib import Path
+
+import click
+
+from preflab.cli.common import json_option, open_workspace, progress_line, report, workspace_option
+
+
+@click.command("audit")
+@click.argument("dataset")
+@click.option(
+    "--against",
+    type=click.Path(exists=True, path_type=Path),
+    metavar="FILE",
+    help="An evaluation set, to look for among the dataset's prompts: preference rows, prompts in a column, or a .txt.",
+)
+@click.option(
+    "--prompt-column",
+    "columns",
+    multiple=True,
+    metavar="COLUMN",
+    help="Where --against has its prompts. Repeat to join columns with a newline.",
+)
+@click.option("--encoding", metavar="E", help="The text encoding of --against, such as cp1252.")
+@click.option(
+    "--html",
+    "html_path",
+    type=click.Path(dir_okay=False, path_type=Path),
+    metavar="FILE",
+    help="Also write the report, with charts and examples, as one self-contained file.",
+)
+@click.option("--criterion", metavar="NAME", help="For the headline and the models. Default: the most judged.")
+@click.option(
+    "--max-length", type=click.IntRange(1), metavar="TOKENS", help="The trainer's length limit. Default: 1024."
+)
+@workspace_option
+@json_option
+def command(
+    dataset: str,
+    against: Path | None,
+    columns: tuple[str, ...],
+    encoding: str | None,
+    html_path: Path | None,
+    criterion: str | None,
+    max_length: int | None,
+    folder: Path | None,
+    as_json: bool,
+) -> None:
+    """Measure agreement, rank the models, and look for what spoils training.
+
+    No pair or label is changed. Each finding becomes a review queue in the app. The exit status is 0 whatever is found.
+
+    \b
+    preflab audit chats
+    preflab audit chats --against benchmark.jsonl --html audit.html
+    """
+    if (columns or encoding) and not against:
+        raise click.UsageError("--prompt-column and --encoding describe the file of --against, which is not given.")
+    if html_path and not html_path.parent.is_dir():
+        raise click.UsageError(f"--html cannot be written: there is no folder {html_path.parent}.")
+    if html_path and against and html_path.resolve() == against.resolve():
+        raise click.UsageError("--html would overwrite the file of --against.")
+
+    from preflab.audit import html, terminal
+    from preflab.audit.dataset import audit
+    from preflab.audit.evaluation import EvaluationFile
+    from preflab.audit.survey import MAX_LENGTH
+    from preflab.store.files import whole_file
+
+    evaluation = EvaluationFile(against, columns, encoding) if against else None
+    with progress_line() as progress:
+        found = audit(
+            open_workspace(folder),
+            dataset,
+            against=evaluation,
+            criterion=criterion,
+            max_length=max_length or MAX_LENGTH,
+            progress=progress,
+        )
+    words = terminal.summary(found)
+    if html_path:
+        with whole_file(html_path) as draft:
+            draft.write_text(html.page(found), encoding="utf-8")
+        words += f"\n\nWrote {html_path}."
+    report(as_json, found, words)

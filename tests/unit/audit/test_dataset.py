@@ -1,0 +1,145 @@
+"""Auditing and splitting stored datasets, through the functions and the commands."""
+
+import pytest
+from sqlalchemy import select
+
+from preflab.audit.dataset import audit, last_audit, split
+from preflab.model.account import Account, Role
+from preflab.model.errors import NotAllowed, PreflabError
+from preflab.model.rows import Entry
+from preflab.store import datasets, events, sources
+from preflab.store.tables import audits, findings
+from tests.factories import entry, store, stored
+from tests.unit.audit.invented import case, window
+
+pytestmark = pytest.mark.both_databases
+
+
+def row(prompt, a="One.", b="Two.", **options):
+    made = case(prompt=prompt, a=a, b=b)
+    return Entry(made.pair, made.judgments, **options)
+
+
+def queues(workspace):
+    found = {}
+    with workspace.read() as connection:
+        for _, kind, pair in connection.execute(select(findings).order_by(findings.c.pair_id)):
+            found.setdefault(kind, []).append(pair)
+    return found
+
+
+def splits_of(workspace, name="d"):
+    return {each.pair.prompt.content: each.split for each in stored(workspace, name)}
+
+
+def test_an_audit_is_kept_until_the_data_changes_and_changes_nothing_itself(workspace):
+    store(workspace, "d", [row("p"), row("q", b=""), row("r", a="Yes.</s>")])
+    before = stored(workspace, "d")
+    assert last_audit(workspace, "d") is None
+    report = audit(workspace, "d")
+    assert queues(workspace) == {"blank": [2], "template_token": [3]}
+    assert (last_audit(workspace, "d").report, last_audit(workspace, "d").is_current) == (report, True)
+    assert stored(workspace, "d") == before
+    store(workspace, "d", [row("s")])
+    assert (last_audit(workspace, "d").report.pairs, last_audit(workspace, "d").is_current) == (3, False)
+
+
+def test_a_kept_report_holds_no_text_and_shows_none_of_a_withdrawn_pair(workspace):
+    store(workspace, "d", [row("p")])
+    source = store(workspace, "d", [row("zebra", b="")])
+    assert audit(workspace, "d").finding("blank").examples[0].excerpts[0].prompt == "zebra"
+    with workspace.read() as connection:
+        assert "zebra" not in str(connection.execute(select(audits)).all())
+    sources.withdraw(workspace, "d", source.id)
+    assert last_audit(workspace, "d").report.finding("blank").examples[0].excerpts == []
+    audit(workspace, "d")
+    assert queues(workspace) == {}
+
+
+def test_progress_only_goes_forward_and_ends(workspace):
+    store(workspace, "d", map(entry, range(30)))
+    for work in (audit, split):
+        seen = []
+        work(workspace, "d", progress=lambda done, step, seen=seen: seen.append(done))
+        assert seen == sorted(seen)
+        assert seen[0] == 0 and 0.8 < seen[-1] <= 1
+
+
+def test_another_dataset_can_be_the_evaluation_set(workspace):
+    store(workspace, "d", [row("Name a fruit."), row("Name a lake.")])
+    store(workspace, "bench", [row("NAME A LAKE")])
+    finding = audit(workspace, "d", against="bench").finding("leakage")
+    assert finding.examples[0].note == "Nearly the same prompt is in pair 3 of bench."
+    assert queues(workspace) == {"leakage": [2]}
+    with pytest.raises(PreflabError, match="against itself"):
+        audit(workspace, "d", against="d")
+
+
+@pytest.mark.parametrize("work", [audit, last_audit, split])
+def test_only_an_owner_may(workspace, work):
+    store(workspace, "d", [row("p")])
+    with pytest.raises(NotAllowed):
+        work(workspace.acting_as(Account(1, "Ada", Role.REVIEWER, "ada")), "d")
+
+
+def test_splits_are_stored_logged_and_never_move(workspace, cli):
+    store(workspace, "d", map(entry, range(50)))
+    assert cli("split", "d", "--json")["sizes"] == {"train": 40, "validation": 5, "test": 5}
+    first = splits_of(workspace)
+    assert "none ever moves" in cli("split", "d", "--seed", 5)
+    store(workspace, "d", map(entry, range(50, 100)))
+    result = cli("split", "d", "--ratios", "60/20/20", "--seed", 9, "--json")
+    assert (result["sizes"], result["assigned"]) == ({"train": 60, "validation": 20, "test": 20}, 50)
+    assert first.items() < splits_of(workspace).items()
+    with workspace.read() as connection:
+        logged = events.newest(connection, datasets.find(workspace, "d").id, "split")
+    assert [event.detail["seed"] for event in logged] == [9, 0]
+
+
+def test_the_same_prompts_and_seed_give_the_same_splits_in_any_order(workspace):
+    for name, numbers, seed in (("d", range(40), 3), ("e", reversed(range(40)), 3), ("f", range(40), 4)):
+        store(workspace, name, map(entry, numbers))
+        split(workspace, name, seed=seed)
+    assert splits_of(workspace, "d") == splits_of(workspace, "e") != splits_of(workspace, "f")
+
+
+def test_imported_splits_are_respected_their_leaks_reported_and_a_bridge_withheld(workspace, cli):
+    imported = [row(window(0), split="train"), row(window(6), split="test"), row("Twice.", split="train")]
+    store(workspace, "d", [*imported, row(window(3))])
+    store(workspace, "d", [row("Twice.", split="test")])
+    result = cli("split", "d", "--json")
+    assert (result["sizes"], result["withheld"], result["leaks"]) == ({"train": 2, "validation": 0, "test": 1}, [4], 1)
+    assert queues(workspace) == {"bridge": [4]}
+    assert cli("audit", "d", "--json")["findings"]["leakage"] == 1
+
+
+@pytest.mark.parametrize("ratios", ["80,20", "most", "0,0,0", "80,,20", "nan,1,1", ""])
+def test_bad_ratios_assign_nothing(workspace, cli, ratios):
+    store(workspace, "d", [row("p")])
+    assert "three numbers" in cli("split", "d", "--ratios", ratios, status=2)
+    assert splits_of(workspace) == {"p": None}
+
+
+def test_the_command_prints_sentences_and_writes_one_file(workspace, cli, tmp_path):
+    store(workspace, "d", [row("p"), row("q", b="")])
+    printed = " ".join(cli("audit", "d", "--html", tmp_path / "audit.html").split())
+    assert "blank 1 1 pair with a blank candidate or prompt. An empty answer" in printed
+    assert "Not enough data for agreement" in printed
+    page = (tmp_path / "audit.html").read_text()
+    assert "The second candidate is blank." in page
+    assert not [mark for mark in ("<script", "<link", "src=", "url(", "http:", "https:") if mark in page]
+
+
+@pytest.mark.parametrize(
+    ("arguments", "words"),
+    [
+        (["other"], "no dataset 'other'"),
+        (["d", "--html", "missing/audit.html"], "no folder missing"),
+        (["d", "--against", "missing.jsonl"], "does not exist"),
+        (["d", "--prompt-column", "q"], "which is not given"),
+        (["d", "--criterion", "style"], "The criteria: overall"),
+    ],
+)
+def test_wrong_calls_say_why(workspace, cli, arguments, words):
+    store(workspace, "d", [row("p")])
+    assert words in cli("audit", *arguments, status=2)
