@@ -20,7 +20,7 @@ _THROWAWAY = {"fsync": "off", "full_page_writes": "off", "shared_buffers": "32MB
 
 
 class Postgres:
-    """With `durable`, it has PostgreSQL's default settings, as benchmarks need. Otherwise it never waits for the disk."""
+    """It never waits for the disk, unless `durable` gives it PostgreSQL's default settings, as benchmarks need."""
 
     def __init__(self, *, durable=False):
         self._settings = {"listen_addresses": ""} | ({} if durable else _THROWAWAY)
@@ -34,9 +34,9 @@ class Postgres:
         if self._launch("initdb", *options).wait():
             raise RuntimeError(self._log())
         self.start()
-        self._run("CREATE DATABASE migrated")
+        self.run("CREATE DATABASE migrated")
         Workspace.open(self.folder / "unused", self._url("migrated")).close()
-        self._run("DELETE FROM settings", "migrated")  # so that each copy gets an identity of its own
+        self.run("DELETE FROM settings", self._url("migrated"))  # so that each copy gets an identity of its own
         return self
 
     def __exit__(self, *error):
@@ -48,7 +48,7 @@ class Postgres:
         self._process = self._launch("postgres", "-D", "data", "-k", self.folder, "-p", "5432", *settings)
         while self._process.poll() is None:
             try:
-                return self._run("SELECT 1")
+                return self.run("SELECT 1")
             except psycopg.OperationalError:
                 time.sleep(0.02)
         raise RuntimeError(self._log())
@@ -61,18 +61,18 @@ class Postgres:
     def database(self, template="migrated", options=""):
         """The URL of a new database. With the template "template0" it is empty, as `createdb` leaves it."""
         name = f"test_{next(self._numbers)}"
-        self._run(f"CREATE DATABASE {name} TEMPLATE {template} {options}")
+        self.run(f"CREATE DATABASE {name} TEMPLATE {template} {options}")
         return self._url(name)
 
     def drop(self, url):
-        self._run(f"DROP DATABASE {make_url(url).database} WITH (FORCE)")
+        self.run(f"DROP DATABASE {make_url(url).database} WITH (FORCE)")
+
+    def run(self, statement, url=None):
+        with psycopg.connect(url or self._url("postgres"), autocommit=True) as connection:
+            connection.execute(statement)
 
     def _url(self, name):
         return f"postgresql://preflab@/{name}?host={self.folder}&port=5432"
-
-    def _run(self, statement, database="postgres"):
-        with psycopg.connect(self._url(database), autocommit=True) as connection:
-            connection.execute(statement)
 
     def _launch(self, program, *arguments):
         with (self.folder / "log").open("a") as log:

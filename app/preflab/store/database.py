@@ -4,7 +4,9 @@ import sqlite3
 import threading
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
-from typing import Any, TypeVar
+from itertools import chain
+from pathlib import Path
+from typing import Any, Self, TypeVar
 
 import msgspec
 from sqlalchemy import URL, Connection, Engine, Row, Table, create_engine, event, exc, func, select
@@ -15,6 +17,8 @@ from preflab.model.errors import PreflabError, Unavailable
 T = TypeVar("T")
 
 _WRITER_LOCK = 0x707265666C6162  # any number that no other program uses
+_UNFIT_VALUE = "The database cannot hold this value: it has a NUL or half a surrogate pair, or is too large a number."
+_POOL: dict[str, Any] = {"pool_size": 12, "max_overflow": 32, "hide_parameters": True}  # no dataset text in errors
 
 
 class Database:
@@ -28,31 +32,74 @@ class Database:
         self.engine = _sqlite_engine(url) if self.is_sqlite else _postgres_engine(url)
         self._turn = threading.Lock()  # threads queue here, instead of polling SQLite's lock
 
+    @classmethod
+    def in_file(cls, path: Path) -> Self:
+        return cls(URL.create("sqlite", database=str(path)))
+
+    def close(self) -> None:
+        self.engine.dispose()
+
     @contextmanager
     def read(self) -> Iterator[Connection]:
-        begin = "BEGIN" if self.is_sqlite else "BEGIN ISOLATION LEVEL REPEATABLE READ READ ONLY"
-        with self._transaction(begin) as connection:
+        with self._connection() as connection:
+            connection.exec_driver_sql("BEGIN" if self.is_sqlite else "BEGIN ISOLATION LEVEL REPEATABLE READ READ ONLY")
             yield connection
 
     @contextmanager
     def write(self) -> Iterator[Connection]:
-        # A plain BEGIN would fail on SQLite, without waiting, when it later needs the lock.
-        begin = "BEGIN IMMEDIATE" if self.is_sqlite else f"BEGIN; SELECT pg_advisory_xact_lock({_WRITER_LOCK})"
-        with self._turn, self._transaction(begin) as connection:
+        with self._turn, self._connection() as connection:
+            self._begin_writing(connection)
             yield connection
 
     @contextmanager
-    def _transaction(self, begin: str) -> Iterator[Connection]:
+    def migration(self) -> Iterator[Connection]:
+        """A write in which SQLite lets a table be rebuilt, though foreign keys and triggers name it."""
+        try:
+            with self._turn, self._connection() as connection:
+                if self.is_sqlite:
+                    connection.exec_driver_sql("PRAGMA foreign_keys = OFF")
+                    connection.exec_driver_sql("PRAGMA legacy_alter_table = ON")
+                self._begin_writing(connection)
+                yield connection
+        finally:
+            self.close()  # so that nothing else gets that connection
+
+    def _begin_writing(self, connection: Connection) -> None:
+        if self.is_sqlite:  # a plain BEGIN would fail, without waiting, when it later needs the lock
+            connection.exec_driver_sql("BEGIN IMMEDIATE")
+        else:  # only at this level does a writer that had to wait see what the one before it wrote
+            lock = f"SELECT pg_advisory_xact_lock({_WRITER_LOCK})"
+            connection.exec_driver_sql(f"BEGIN ISOLATION LEVEL READ COMMITTED; {lock}")
+
+    @contextmanager
+    def _connection(self) -> Iterator[Connection]:
+        """Commits at the end. Failures that are no fault of the program's are put into words."""
         try:
             with self.engine.begin() as connection:
-                connection.exec_driver_sql(begin)
                 yield connection
-        except exc.OperationalError as error:
-            cause = str(error.orig).partition("\n")[0]
-            raise Unavailable(f"The database is not available: {cause}. What was saved before is safe.") from error
+        except (exc.DataError, UnicodeEncodeError, OverflowError) as error:
+            raise PreflabError(_UNFIT_VALUE) from error
+        except exc.TimeoutError as error:
+            raise _unavailable("all of its connections are in use") from error
+        except (exc.DBAPIError, sqlite3.Error) as error:
+            cause = getattr(error, "orig", error)
+            if _is_outage(cause):
+                raise _unavailable(cause) from error
+            raise
 
 
-_POOL: dict[str, Any] = {"pool_size": 8, "max_overflow": 32, "hide_parameters": True}  # no dataset text in errors
+def _is_outage(error: BaseException) -> bool:
+    if isinstance(error, sqlite3.Error):
+        bugs = (sqlite3.SQLITE_ERROR, sqlite3.SQLITE_CONSTRAINT, sqlite3.SQLITE_MISMATCH)
+        return getattr(error, "sqlite_errorcode", sqlite3.SQLITE_ERROR) & 0xFF not in bugs
+    from psycopg import errors
+
+    return isinstance(error, errors.OperationalError | errors.InternalError | errors.InsufficientPrivilege)
+
+
+def _unavailable(cause: object) -> Unavailable:
+    first_line = str(cause).partition("\n")[0].rstrip(".")
+    return Unavailable(f"The database is not available: {first_line}. What was saved before is safe.")
 
 
 def _sqlite_engine(url: URL) -> Engine:
@@ -67,28 +114,63 @@ def _sqlite_engine(url: URL) -> Engine:
             PRAGMA synchronous = FULL;
             PRAGMA foreign_keys = ON;
             PRAGMA cache_size = -32000;
+            PRAGMA journal_size_limit = 67108864; -- or the log would stay as large as the largest import made it
             PRAGMA recursive_triggers = ON; -- or INSERT OR REPLACE would get past the append-only triggers
             """
         )
 
+    @event.listens_for(engine, "do_execute")
+    def check_row(cursor: object, statement: str, row: Sequence[Any], context: object) -> None:
+        _refuse_nul([row])
+
+    @event.listens_for(engine, "do_executemany")
+    def check_rows(cursor: object, statement: str, rows: Sequence[Sequence[Any]], context: object) -> None:
+        _refuse_nul(rows)
+
     return engine
 
 
+def _refuse_nul(rows: Sequence[Sequence[Any]]) -> None:
+    """SQLite could hold it, but the workspace could then never move to PostgreSQL. Free text is stored escaped."""
+    if "\0" in "".join([value for value in chain.from_iterable(rows) if isinstance(value, str)]):
+        raise PreflabError(_UNFIT_VALUE)
+
+
 def _postgres_engine(url: URL) -> Engine:
+    url = url.set(drivername="postgresql+psycopg", query={"connect_timeout": "10", **url.query})
+    options = {"autocommit": True, "client_encoding": "utf8"}
     try:
-        url = url.set(drivername="postgresql+psycopg")
-        return create_engine(url, connect_args={"autocommit": True}, pool_pre_ping=True, **_POOL)
+        engine = create_engine(url, connect_args=options, pool_pre_ping=True, **_POOL)
     except ImportError:
         raise PreflabError('PostgreSQL needs its extra: run pip install ".[postgres]" in the checkout.') from None
 
+    @event.listens_for(engine, "connect")
+    def prepare(connection: Any, record: object) -> None:
+        if (encoding := connection.info.parameter_status("server_encoding")) != "UTF8":
+            raise PreflabError(f"The database's encoding is {encoding}. Create one with: createdb --encoding UTF8.")
+        if connection.execute("SHOW synchronous_commit").fetchone() == ("off",):
+            connection.execute("SET synchronous_commit = on")  # or a crash could lose an acknowledged verdict
 
-def insert_rows(connection: Connection, table: Table, rows: Sequence[tuple[Any, ...]]) -> None:
-    """Insert tuples of plain values, in the table's column order: nearly twice as fast as Core's own way."""
-    if rows:
-        mark = "?" if connection.dialect.paramstyle == "qmark" else "%s"
-        names = ", ".join(f'"{column.name}"' for column in table.columns)
-        marks = ", ".join([mark] * len(table.columns))
-        connection.exec_driver_sql(f"INSERT INTO {table.name} ({names}) VALUES ({marks})", list(rows))
+    return engine
+
+
+def insert_rows(connection: Connection, table: Table, rows: Sequence[Sequence[Any]]) -> None:
+    """Insert tuples of plain values, in the table's column order, by each driver's own quickest way."""
+    if not rows:
+        return
+    target = f"""{table.name} ({", ".join(f'"{column.name}"' for column in table.columns)})"""
+    if connection.dialect.name == "sqlite":
+        connection.exec_driver_sql(f"INSERT INTO {target} VALUES ({', '.join('?' * len(table.columns))})", list(rows))
+        return
+    import psycopg
+
+    cursor: Any = connection.connection.cursor()
+    try:
+        with cursor, cursor.copy(f"COPY {target} FROM STDIN") as copy:
+            for row in rows:
+                copy.write_row(row)
+    except psycopg.Error as error:
+        raise exc.DBAPIError.instance(f"COPY {target}", None, error, psycopg.Error) from error
 
 
 def upsert(connection: Connection, table: Table) -> sqlite.Insert:

@@ -1,33 +1,62 @@
-"""Brings a workspace's database to this version's schema."""
+"""Brings a database to this version's schema: after a safety copy, with checks, and whole or not at all."""
 
 from pathlib import Path
 
-from sqlalchemy import Connection, inspect
+from sqlalchemy import Connection
 
 from preflab.model.errors import PreflabError
+from preflab.store import copying, schema
 from preflab.store.database import Database
+from preflab.store.files import whole_file
 
-MIGRATIONS = Path(__file__).with_name("migrations")
-REVISIONS = sorted(path.name[:4] for path in MIGRATIONS.glob("versions/[0-9]*.py"))
-
-
-def _revision(connection: Connection) -> str | None:
-    if not inspect(connection).has_table("alembic_version"):
-        return None
-    return connection.exec_driver_sql("SELECT version_num FROM alembic_version").scalar()
+_MAY_SHRINK = {"audits", "claims", "facets", "findings", "tallies", "tokens"}  # derived from the others, or short-lived
 
 
-def upgrade(database: Database) -> None:
+def upgrade(database: Database, safety: Path | None) -> None:
+    """`safety` is the folder for the copy, or None for a database that is itself a copy."""
+    newest = schema.revisions()[-1]
     with database.read() as connection:
-        revision = _revision(connection)
-    if revision == REVISIONS[-1]:
+        revision = _known_revision(connection)
+    if revision == newest:
         return
-    if revision and revision not in REVISIONS:
+    with database.migration() as connection:
+        if revision and safety:
+            _keep_copy(database, safety / f"schema-{revision}.db")
+        counts, triggers = schema.counts(connection), schema.triggers(connection)
+        schema.advance(connection, newest)
+        if harm := _harm(connection, counts, triggers):
+            raise PreflabError(
+                f"The upgrade was undone, because afterwards {'; '.join(harm)}. "
+                "Nothing has changed, and the version of preflab that you had before still opens this workspace."
+            )
+
+
+def _known_revision(connection: Connection) -> str | None:
+    revision = schema.revision(connection)
+    if revision in schema.revisions():
+        return revision
+    names = schema.table_names(connection)
+    if revision and "judgments" in names:
         raise PreflabError("This workspace was written by a newer preflab, and is left untouched. Upgrade preflab.")
+    if revision or names:
+        raise PreflabError("This database holds another program's tables. Give preflab an empty one of its own.")
+    return None
 
-    from alembic import command, config  # a quarter of a second that an up-to-date workspace is spared
 
-    with database.write() as connection:
-        settings = config.Config(attributes={"connection": connection})
-        settings.set_main_option("script_location", str(MIGRATIONS).replace("%", "%%"))
-        command.upgrade(settings, "head")
+def _keep_copy(database: Database, path: Path) -> None:
+    path.parent.mkdir(exist_ok=True)
+    for cut_short in path.parent.glob(".*.part*"):
+        cut_short.unlink()
+    with whole_file(path) as draft:
+        copying.to_file(database, draft)
+
+
+def _harm(connection: Connection, counts: dict[str, int], triggers: set[str]) -> list[str]:
+    now = schema.counts(connection)
+    lost = [
+        f"{name} had {now.get(name, 0):,} rows instead of {count:,}"
+        for name, count in counts.items()
+        if now.get(name, 0) < count and name not in _MAY_SHRINK
+    ]
+    unguarded = [f"the trigger {name} was gone" for name in sorted(triggers - schema.triggers(connection))]
+    return lost + unguarded + schema.damage(connection)

@@ -7,14 +7,15 @@ from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Self
 
+from filelock import FileLock
 from platformdirs import user_data_path
-from sqlalchemy import URL, Connection, exc, make_url, select
+from sqlalchemy import Connection, exc, insert, make_url, select
 
 from preflab.model.account import Account, Role
 from preflab.model.errors import NotAllowed, NotSignedIn, PreflabError
-from preflab.store import migrate
+from preflab.store import migrate, pairing
 from preflab.store.assets import Assets
-from preflab.store.database import Database, upsert
+from preflab.store.database import Database
 from preflab.store.tables import settings
 
 LOCAL_USER = Account(0, "local user", Role.OWNER, "local")
@@ -40,13 +41,19 @@ class Workspace:
             home.mkdir(mode=0o700, parents=True, exist_ok=True)
         except OSError as error:
             raise PreflabError(f"{home} cannot be a workspace: {error.strerror}.") from None
-        database = Database(_url(home, database_url or os.environ.get("PREFLAB_DATABASE_URL")))
-        migrate.upgrade(database)
-        identity = _identity(database)
+        database = _database(home, database_url or os.environ.get("PREFLAB_DATABASE_URL"))
+        try:
+            with FileLock(home / "open.lock"):  # of processes that start together, one creates or upgrades it
+                pairing.check(home, database)
+                migrate.upgrade(database, safety=home / "safety")
+                identity = _identity(home, database)
+        except BaseException:
+            database.close()
+            raise
         return cls(home, database, identity["id"], bytes.fromhex(identity["secret"]))
 
     def close(self) -> None:
-        self.database.engine.dispose()
+        self.database.close()
 
     def read(self) -> AbstractContextManager[Connection]:
         """A snapshot, which never blocks a writer."""
@@ -86,24 +93,23 @@ class Workspace:
         return self.account
 
 
-def _url(folder: Path, given: str | None) -> URL:
+def _database(folder: Path, given: str | None) -> Database:
     if not given:
-        return URL.create("sqlite", database=str(folder / "preflab.db"))
+        return Database.in_file(folder / pairing.SQLITE_FILE)
     try:
         url = make_url(given)
     except (exc.ArgumentError, ValueError):
         url = None
     if url is None or url.get_backend_name() not in ("postgres", "postgresql"):
         raise PreflabError("PREFLAB_DATABASE_URL must look like postgresql://user:password@host/database.")
-    return url
+    return Database(url)
 
 
-def _identity(database: Database) -> dict[str, str]:
+def _identity(folder: Path, database: Database) -> dict[str, str]:
     with database.read() as connection:
-        found = {row.name: row.value for row in connection.execute(select(settings))}
-    if "id" in found:
-        return found
+        if found := {row.name: row.value for row in connection.execute(select(settings))}:
+            return found
+    made = {"id": secrets.token_hex(8), "secret": secrets.token_hex(32), **pairing.begin(folder, database)}
     with database.write() as connection:
-        rows = [{"name": "id", "value": secrets.token_hex(8)}, {"name": "secret", "value": secrets.token_hex(32)}]
-        connection.execute(upsert(connection, settings).on_conflict_do_nothing(), rows)
-    return _identity(database)
+        connection.execute(insert(settings), [{"name": name, "value": value} for name, value in made.items()])
+    return made

@@ -1,4 +1,4 @@
-"""Runs inside the transaction that migrate.py opens, so a migration happens whole or not at all."""
+"""Runs inside the transaction that the caller of schema.advance opens, so a migration happens whole or not at all."""
 
 from alembic import context
 

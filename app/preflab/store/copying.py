@@ -1,0 +1,76 @@
+"""Copies a whole database of any revision to a SQLite file, and from such a file into either kind of database."""
+
+import sqlite3
+from contextlib import closing
+from pathlib import Path
+from typing import Any
+
+from sqlalchemy import Connection, MetaData, delete, func, select
+
+from preflab.model.progress import Progress, silent
+from preflab.store import pairing, schema
+from preflab.store.database import Database, insert_rows
+from preflab.store.tables import settings
+
+_STEP = "Copying the database"
+
+
+def to_file(database: Database, path: Path, progress: Progress = silent) -> None:
+    """Write the database as it is at this moment, while others go on using it."""
+    path.touch(mode=0o600)
+    with database.read() as source, closing(Database.in_file(path)) as file:
+        revision = schema.revision(source)  # the first read fixes the snapshot
+        assert revision
+        if database.is_sqlite:
+            _copy_pages(source, file, progress)
+            return
+        with file.migration() as target:
+            schema.advance(target, revision)
+            _copy_rows(source, target, progress)
+            target.execute(delete(settings).where(settings.c.name == pairing.SETTING))
+
+
+def from_file(file: Database, database: Database, progress: Progress = silent) -> None:
+    """Fill, all at once, a database of the file's revision that holds nothing but its settings."""
+    with file.read() as source:
+        if database.is_sqlite:
+            _copy_pages(source, database, progress)
+            return
+        with database.write() as target:
+            target.execute(delete(settings).where(settings.c.name != pairing.SETTING))
+            _copy_rows(source, target, progress)
+            _continue_numbering(target)
+            target.exec_driver_sql(f"ANALYZE {', '.join(schema.table_names(target))}")
+
+
+def _copy_pages(source: Connection, target: Database, progress: Progress) -> None:
+    def tell(status: int, left: int, pages: int) -> None:
+        progress(1 - left / pages, _STEP)
+
+    with closing(sqlite3.connect(str(target.engine.url.database))) as written:
+        read: Any = source.connection.driver_connection
+        read.backup(written, pages=2000, progress=tell)
+
+
+def _tables(connection: Connection) -> MetaData:
+    found = MetaData()
+    found.reflect(connection, only=schema.table_names(connection))
+    return found
+
+
+def _copy_rows(source: Connection, target: Connection, progress: Progress) -> None:
+    copied, total = 0, sum(schema.counts(source).values())
+    for table in _tables(source).sorted_tables:
+        for rows in source.execute(select(table).execution_options(yield_per=2000)).partitions():
+            insert_rows(target, table, [tuple(row) for row in rows])
+            copied += len(rows)
+            progress(copied / total, _STEP)
+
+
+def _continue_numbering(connection: Connection) -> None:
+    """PostgreSQL's sequences know nothing of rows that came with their IDs."""
+    for table in _tables(connection).sorted_tables:
+        for column in table.primary_key:
+            if column.autoincrement is True:
+                sequence = func.pg_get_serial_sequence(table.name, column.name)
+                connection.execute(select(func.setval(sequence, func.max(column))))
