@@ -1,7 +1,6 @@
 """A real server and a real browser, for tests and benchmarks alike."""
 
 import os
-import shutil
 import socket
 import subprocess
 import sys
@@ -12,6 +11,7 @@ import httpx
 
 from preflab.model.account import Role
 from preflab.people import signin
+from tests.programs import system_chromium
 
 CLASSROOM_HOST = "classroom.test"
 """A name that the test browser maps to loopback, to be on plain HTTP without a secure context."""
@@ -87,9 +87,9 @@ def chromium():
     """The Chromium on PATH, or else Playwright's own. It can reach nothing but loopback."""
     from playwright.sync_api import sync_playwright
 
-    found = next(filter(None, map(shutil.which, ["chromium", "chromium-browser", "google-chrome"])), None)
     rules = f"MAP {CLASSROOM_HOST} 127.0.0.1, MAP * ~NOTFOUND, EXCLUDE 127.0.0.1, EXCLUDE localhost"
     with sync_playwright() as playwright:
         yield playwright.chromium.launch(
-            executable_path=found, args=["--disable-background-networking", f"--host-resolver-rules={rules}"]
+            executable_path=system_chromium(),
+            args=["--disable-background-networking", f"--host-resolver-rules={rules}"],
         )
