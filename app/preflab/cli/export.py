@@ -52,4 +52,7 @@ def command(
     choice = Choice(format_name, split, criterion, all_judgments, chat)
     with progress_line() as progress:
         exported = export_file(open_workspace(folder), dataset, choice, out, assets, progress)
-    report(as_json, exported, "\n".join([f"Wrote {out}.", *exported.lines()]))
+    lines = [f"Wrote {out}.", *exported.lines()]
+    if exported.assets:
+        lines.append(f"Assets: {exported.assets:,}, " + (f"in {assets}" if assets else "not copied. Add --assets DIR."))
+    report(as_json, exported, "\n".join(lines))

@@ -1,5 +1,6 @@
 """The images, audio, video and text files that go with an export."""
 
+import filecmp
 import mimetypes
 import re
 import shutil
@@ -11,7 +12,8 @@ from preflab.model.errors import PreflabError
 from preflab.store.assets import Assets
 from preflab.store.files import whole_file
 
-_PLAIN_NAME = re.compile(r"\w[\w .-]{0,59}(?<![ .])|[A-Za-z0-9_-]{1,64}\.\w{1,8}")
+_PLAIN_NAME = re.compile(r"\w[\w .-]{0,59}(?<![ .])|[A-Za-z0-9_-]{1,64}(\.\w{1,8})?")
+_ENDINGS = {"text/markdown": ".md", "image/webp": ".webp", "image/avif": ".avif"}  # which `mimetypes` may not know
 
 
 class AssetFiles:
@@ -21,17 +23,24 @@ class AssetFiles:
     """
 
     def __init__(self, store: Assets, folder: Path | None) -> None:
-        self._store, self._folder = store, folder
+        self.folder = folder
+        self.needed: set[str] = set()  # the names of the written pairs' files
+        self._store = store
         self._owners: dict[str, str | None] = {}
-        self._copied: set[str] = set()
 
     def name(self, asset: Asset) -> str:
-        ending = Path(asset.name).suffix or mimetypes.guess_extension(asset.media_type or "") or ""
-        own = asset.name if Path(asset.name).suffix else asset.name + ending
+        suffix, media_type = Path(asset.name).suffix, asset.media_type or ""
+        ending = suffix or _ENDINGS.get(media_type) or mimetypes.guess_extension(media_type) or ""
+        own = asset.name if suffix else asset.name + ending
         # Folded, since many file systems take A.png and a.png for one file.
-        if _PLAIN_NAME.fullmatch(own) and self._owners.setdefault(own.casefold(), asset.sha256) == asset.sha256:
+        claims = (self._owners.setdefault(name.casefold(), asset.sha256) for name in (asset.name, own))
+        if _PLAIN_NAME.fullmatch(own) and all(owner == asset.sha256 for owner in claims):
             return own
         return f"{asset.sha256}{ending if re.fullmatch(r'[.][A-Za-z0-9]{1,8}', ending) else ''}"
+
+    def is_renamed(self, asset: Asset | None) -> bool:
+        """Whether its copy cannot be found under its own name."""
+        return bool(self.folder and asset and asset.sha256 and not self.name(asset).startswith(asset.name))
 
     def path(self, asset: Asset) -> Path:
         path = self._store.path(asset.sha256 or "")
@@ -39,12 +48,17 @@ class AssetFiles:
             raise PreflabError(f"The workspace has lost its copy of {asset.name!r}. Import it again with --assets.")
         return path
 
-    def copy(self, assets: Iterable[Asset]) -> None:
-        if self._folder is None:
-            return
+    def add(self, assets: Iterable[Asset]) -> None:
         for asset in assets:
-            if asset.sha256 and (name := self.name(asset)) not in self._copied:
-                self._folder.mkdir(parents=True, exist_ok=True)
-                with whole_file(self._folder / name) as draft:
-                    shutil.copyfile(self.path(asset), draft)
-                self._copied.add(name)
+            if asset.sha256 and (name := self.name(asset)) not in self.needed:
+                self.needed.add(name)
+                if self.folder:
+                    self._copy(self.path(asset), self.folder / name)
+
+    def _copy(self, stored: Path, copy: Path) -> None:
+        if not copy.exists():
+            copy.parent.mkdir(parents=True, exist_ok=True)
+            with whole_file(copy) as draft:
+                shutil.copyfile(stored, draft)
+        elif not filecmp.cmp(stored, copy, shallow=False):
+            raise PreflabError(f"{copy} is another file of the same name, and is not written over. Change --assets.")

@@ -10,14 +10,14 @@ from preflab.exporting import selection
 from preflab.exporting.asset_files import AssetFiles
 from preflab.exporting.containers import CONTAINERS
 from preflab.exporting.examples import Examples
-from preflab.exporting.format import Context, HistoryFormat, TrainingFormat
+from preflab.exporting.format import Context, TrainingFormat
 from preflab.exporting.formats import FORMATS
 from preflab.exporting.ledger import Ledger, explained
 from preflab.exporting.table import Container
 from preflab.model.dataset import Case, Dataset
 from preflab.model.errors import PreflabError
 from preflab.model.progress import Progress, silent
-from preflab.store import datasets, sources
+from preflab.store import datasets, guidelines, sources
 from preflab.store.files import whole_file
 from preflab.store.workspace import Workspace
 
@@ -38,6 +38,7 @@ class Exported(Struct, frozen=True, omit_defaults=True):
     written: int
     withheld: dict[str, int]
     rows: int
+    assets: int = 0  # the files that go with the written pairs
     judgments_withheld: dict[str, int] = {}  # only with `all_judgments`
 
     def lines(self) -> list[str]:
@@ -48,6 +49,19 @@ class Exported(Struct, frozen=True, omit_defaults=True):
             *explained("Pairs withheld", self.withheld),
             *(explained("Judgments withheld", self.judgments_withheld) if self.judgments_withheld else ()),
         ]
+
+
+class Offer(Struct, frozen=True):
+    """What there is to choose from in one dataset."""
+
+    splits: list[str]
+    criteria: list[str]
+
+
+def offer(workspace: Workspace, dataset_name: str) -> Offer:
+    dataset = datasets.find(workspace, dataset_name)
+    with workspace.read() as connection:
+        return Offer(selection.split_names(connection, dataset), guidelines.criteria_in_use(connection, dataset.id))
 
 
 def endings_for(format_name: str) -> list[str]:
@@ -93,7 +107,9 @@ def export_file(
         except OSError as error:
             raise PreflabError(f"{out} could not be written: {error.strerror or error}.") from error
     ledger = context.ledger
-    return Exported(ledger.written, ledger.counts(), ledger.rows, dict(ledger.judgments_withheld))
+    return Exported(
+        ledger.written, ledger.counts(), ledger.rows, len(context.files.needed), dict(ledger.judgments_withheld)
+    )
 
 
 def _container(choice: Choice, out: Path) -> Container:
@@ -111,8 +127,7 @@ def _container(choice: Choice, out: Path) -> Container:
 
 
 def _criterion(connection: Connection, dataset: Dataset, choice: Choice) -> str | None:
-    layout = FORMATS[choice.format]
-    if isinstance(layout, HistoryFormat) and not layout.needs_criterion and choice.criterion is None:
+    if not FORMATS[choice.format].needs_criterion and choice.criterion is None:
         return None
     return selection.one_criterion(connection, dataset, choice.criterion)
 

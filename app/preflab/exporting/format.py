@@ -28,6 +28,7 @@ class TrainingFormat:
     about: str
     table: Callable[[Iterable[Example], Shape, Context], Table[Example]]
     tabular: bool = False
+    needs_criterion: bool = True
     companions: Callable[[Path, Shape], dict[Path, bytes]] = lambda out, shape: {}
     """Other files that a trainer needs beside the one at `out`."""
 

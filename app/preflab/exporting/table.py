@@ -52,6 +52,6 @@ class Table(Generic[Item]):
                 except Withheld as withheld:
                     ledger.withhold(item.id, withheld.reason)
                 else:
-                    files.copy(item.pair.assets)
+                    files.add(item.pair.assets)
                     ledger.written += 1
                     ledger.rows += len(rows)

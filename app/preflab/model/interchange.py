@@ -188,7 +188,7 @@ def entry_of(row: Mapping[str, Any]) -> Entry:
         line.metadata,
     )
     judgments = [_judgment(line, line.verdict)] if line.verdict else []
-    return Entry(pair, judgments, line.chosen_first, line.split, lineup=line.lineup)
+    return Entry(pair, judgments, line.chosen_first, line.split, lineup=line.lineup, repeat=line.repeat)
 
 
 def _decoded(row: Mapping[str, Any]) -> dict[str, Any]:

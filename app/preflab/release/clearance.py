@@ -1,7 +1,8 @@
 """Finds the pairs that a release must withhold for personal data, and lets the owner clear them."""
 
 import hmac
-from collections.abc import Collection, Iterable, Mapping, Sequence
+from collections import Counter, defaultdict
+from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
 
 from msgspec import Struct
 from sqlalchemy import Connection
@@ -11,8 +12,10 @@ from preflab.model.account import Role
 from preflab.model.dataset import Case, Dataset
 from preflab.model.errors import NotFound, PreflabError
 from preflab.model.progress import Progress, silent
+from preflab.release.pair_ids import some_ids
 from preflab.release.terms import checked_statement
-from preflab.store import cases, clearances, datasets, events, standings
+from preflab.store import cases, clearances, datasets, events, exports, standings
+from preflab.store.database import batches
 from preflab.store.workspace import Workspace
 
 
@@ -24,6 +27,9 @@ class Piece(Struct, frozen=True):
     text: str
     after: str
     mark: str
+
+    def __str__(self) -> str:
+        return f"{self.kind}: {self.before}«{self.text}»{self.after}"
 
 
 class Flag(Struct, frozen=True):
@@ -74,7 +80,16 @@ def cleared(workspace: Workspace, dataset_name: str) -> dict[int, dict[str, clea
         return clearances.by_pair(connection, dataset.id)
 
 
-def waiting(flags: Iterable[Flag], given: Mapping[int, Collection[str]], kind: Kind | None = None) -> list[Flag]:
+def by_decision(given: Mapping[int, Mapping[str, clearances.Clearance]]) -> dict[clearances.Clearance, list[int]]:
+    """The pairs that were cleared together, newest first."""
+    found = defaultdict(set)
+    for pair_id, marks in given.items():
+        for decision in marks.values():
+            found[decision].add(pair_id)
+    return {decision: sorted(found[decision]) for decision in sorted(found, key=lambda d: d.created_at, reverse=True)}
+
+
+def waiting(flags: Iterable[Flag], given: Mapping[int, Collection[str]], kind: str | None = None) -> list[Flag]:
     """What is still uncleared in `flags`, of one kind or of all."""
     left = (
         Flag(found.pair_id, frozenset(mark for mark in found.uncleared(given) if not kind or kind in kinds_of([mark])))
@@ -83,38 +98,82 @@ def waiting(flags: Iterable[Flag], given: Mapping[int, Collection[str]], kind: K
     return [found for found in left if found.marks]
 
 
-def load_pairs(workspace: Workspace, dataset_name: str, pair_ids: Sequence[int]) -> list[Case]:
+def count_by_kind(flags: Iterable[Flag]) -> dict[str, int]:
+    """How many pairs have each kind."""
+    return dict(sorted(Counter(kind.value for found in flags for kind in kinds_of(found.marks)).items()))
+
+
+def uncleared(
+    workspace: Workspace,
+    dataset_name: str,
+    pair_ids: Sequence[int] = (),
+    kind: str | None = None,
+    progress: Progress = silent,
+) -> list[Flag]:
+    """What a release would withhold these pairs for or, without `pair_ids`, any pair."""
+    if pair_ids:
+        flags = [flag(case, workspace.secret) for case in _load(workspace, dataset_name, sorted(set(pair_ids)))]
+    else:
+        flags = scan(workspace, dataset_name, progress)
+    return waiting(flags, cleared(workspace, dataset_name), kind)
+
+
+def pieces_of(workspace: Workspace, dataset_name: str, flags: Sequence[Flag]) -> dict[int, list[Piece]]:
+    """The text that `flags` stand for, by pair."""
+    marks = {found.pair_id: found.marks for found in flags}
+    return {
+        case.id: [piece for piece in pieces_in(case, workspace.secret) if piece.mark in marks[case.id]]
+        for case in _load(workspace, dataset_name, list(marks))
+    }
+
+
+def still_shown(workspace: Workspace, dataset_name: str, flags: Sequence[Flag]) -> list[Flag]:
+    """An earlier scan's flags, less those of pairs that have since been erased or withdrawn."""
     dataset = datasets.find(workspace, dataset_name)
     with workspace.read() as connection:
-        return existing(connection, dataset, pair_ids)
+        shown = exports.shown_among(connection, dataset, [found.pair_id for found in flags])
+    return [found for found in flags if found.pair_id in shown]
 
 
-def existing(connection: Connection, dataset: Dataset, pair_ids: Sequence[int]) -> list[Case]:
-    found = cases.load(connection, dataset, pair_ids)
-    if missing := set(pair_ids) - {case.id for case in found}:
-        raise NotFound(f"{dataset.name} has no pair {min(missing)}. `preflab scan` lists the flagged ones.")
-    return found
+def _load(workspace: Workspace, dataset_name: str, pair_ids: Sequence[int]) -> Iterator[Case]:
+    dataset = datasets.find(workspace, dataset_name)
+    with workspace.read() as connection:
+        check_exist(connection, dataset, pair_ids)
+        for batch in batches(pair_ids):
+            yield from cases.load(connection, dataset, batch)
 
 
-def clear(workspace: Workspace, dataset_name: str, flags: Sequence[Flag], basis: str) -> None:
-    """Let exactly these pieces be released. Pairs and pieces that arrive later are not covered."""
-    dataset, actor = datasets.find(workspace, dataset_name), workspace.require(Role.OWNER)
+def check_exist(connection: Connection, dataset: Dataset, pair_ids: Sequence[int]) -> None:
+    if missing := set(pair_ids) - exports.shown_among(connection, dataset, pair_ids):
+        raise NotFound(f"{dataset.name} has no {some_ids(sorted(missing))}. `preflab scan` lists the flagged ones.")
+
+
+def checked_basis(basis: str) -> str:
     if not (basis := checked_statement(basis, "basis")):
-        raise PreflabError("Give a basis, such as 'an invented address' or 'published with consent'.")
+        raise PreflabError("Give a basis for clearing, such as 'an invented address' or 'published with consent'.")
+    return basis
+
+
+def clear(workspace: Workspace, dataset_name: str, flags: Sequence[Flag], basis: str) -> list[int]:
+    """Let exactly these pieces be released, and none that arrives later. Returns the pairs that still have others."""
+    dataset, actor = datasets.find(workspace, dataset_name), workspace.require(Role.OWNER)
+    basis, pair_ids = checked_basis(basis), [found.pair_id for found in flags]
     if not flags:
-        return
-    pair_ids = [found.pair_id for found in flags]
+        return []
     marks = [(found.pair_id, mark) for found in flags for mark in found.marks]
-    load_pairs(workspace, dataset_name, pair_ids)
     with workspace.write() as connection:
+        check_exist(connection, dataset, pair_ids)
         clearances.add(connection, actor, marks, basis)
         events.log(connection, actor, "clearance", dataset.id, pairs=pair_ids, kinds=kinds_of(m for _, m in marks))
+    return [found.pair_id for found in uncleared(workspace, dataset_name, pair_ids)]
 
 
-def revoke(workspace: Workspace, dataset_name: str, pair_ids: Sequence[int]) -> None:
-    """Take back these pairs' clearances, so that later releases withhold them again."""
+def revoke(workspace: Workspace, dataset_name: str, pair_ids: Sequence[int]) -> list[int]:
+    """Take back these pairs' clearances, so that later releases withhold them again. Returns those that had one."""
     dataset = datasets.find(workspace, dataset_name)
-    load_pairs(workspace, dataset_name, pair_ids)
     with workspace.write() as connection:
-        clearances.remove(connection, pair_ids)
-        events.log(connection, workspace.require(Role.OWNER), "clearance_revoked", dataset.id, pairs=list(pair_ids))
+        check_exist(connection, dataset, pair_ids)
+        if revoked := sorted(clearances.by_pair(connection, dataset.id).keys() & pair_ids):
+            clearances.remove(connection, revoked)
+            events.log(connection, workspace.require(Role.OWNER), "clearance_revoked", dataset.id, pairs=revoked)
+    return revoked

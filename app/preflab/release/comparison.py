@@ -8,8 +8,11 @@ from msgspec import Struct, structs
 
 from preflab.model.errors import PreflabError
 from preflab.release.contents import PAIRS, WITHHELD
+from preflab.release.history import kept_copy
 from preflab.release.manifest import Manifest
+from preflab.release.pair_ids import some_ids
 from preflab.release.verification import intact
+from preflab.store.workspace import Workspace
 
 
 class Comparison(Struct, frozen=True):
@@ -36,11 +39,6 @@ class Comparison(Struct, frozen=True):
             "Judgments: {:,} before, {:,} after".format(*self.judgments),
             *(f"{name}: {old!r} before, {new!r} after" for name, (old, new) in self.settings.items()),
         ]
-
-
-def some_ids(pair_ids: list[int]) -> str:
-    more = f" and {len(pair_ids) - 10:,} more" if len(pair_ids) > 10 else ""
-    return f"pair{'s' * (len(pair_ids) > 1)} {', '.join(map(str, pair_ids[:10]))}{more}"
 
 
 class _Placed(NamedTuple):
@@ -72,6 +70,11 @@ def compare(old_folder: Path, new_folder: Path) -> Comparison:
         settings={name: (was[name], now[name]) for name in was if was[name] != now[name]},
         files=[name for name in sorted(old.files | new.files) if old.files.get(name) != new.files.get(name)],
     )
+
+
+def compare_kept(workspace: Workspace, dataset_name: str, old: int, new: int) -> Comparison:
+    """Compare two releases by their numbers, from the workspace's copies."""
+    return compare(kept_copy(workspace, dataset_name, old), kept_copy(workspace, dataset_name, new))
 
 
 def _settings(manifest: Manifest) -> dict[str, str]:

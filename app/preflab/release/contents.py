@@ -6,6 +6,7 @@ from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import replace
 from pathlib import Path
 
+from preflab.audit.personal_data import masked
 from preflab.exporting.containers import CONTAINERS
 from preflab.exporting.examples import Example, Examples
 from preflab.exporting.format import Context
@@ -13,13 +14,17 @@ from preflab.exporting.formats import judgments, trl
 from preflab.exporting.ledger import Ledger
 from preflab.exporting.selection import UNASSIGNED
 from preflab.exporting.table import Columns, Row, Table
-from preflab.model.dataset import Case
+from preflab.model.dataset import Case, Guideline
 from preflab.model.judgment import Tier, Verdict, latest
-from preflab.release.manifest import Split
+from preflab.release.manifest import Split, write_json
 
 JUDGMENTS = "judgments.parquet"
 PAIRS = "pairs.parquet"
 WITHHELD = "withheld.jsonl"
+GUIDELINES = "guidelines.json"
+AUDIT = "audit.json"
+AUDIT_PAGE = "audit.html"
+ASSETS = "assets"
 PARQUET = CONTAINERS[".parquet"]
 
 _VOTES = {(tier, verdict): f"{tier.name.lower()}_{verdict}" for tier in reversed(Tier) for verdict in Verdict}
@@ -30,23 +35,18 @@ _PAIR_COLUMNS: Columns = {
 }
 
 
-def write_histories(folder: Path, cases: Iterable[Case], examples: Examples, context: Context) -> tuple[list[int], int]:
-    """Write every pair's judgments, votes and assets. Returns the pairs' IDs, and the number of judgments."""
-    pair_ids, count = [], 0
+def write_histories(folder: Path, cases: Iterable[Case], examples: Examples, context: Context) -> None:
+    """Write every pair's judgments, votes and assets, and pass it on to `examples`."""
 
     def noted() -> Iterator[Case]:
-        nonlocal count
         for case in cases:
             examples.add(case)
             write_pairs([_pair_row(case, context)])
-            pair_ids.append(case.id)
-            count += len(case.judgments)
             yield case
 
     with PARQUET.open(folder / PAIRS, _PAIR_COLUMNS) as write_pairs:
         table = judgments.table(noted(), replace(context, criterion=None))
         table.write(PARQUET, folder / JUDGMENTS, Ledger(), context.files)
-    return pair_ids, count
 
 
 def _pair_row(case: Case, context: Context) -> Row:
@@ -113,3 +113,18 @@ def write_withheld(folder: Path, ledger: Ledger) -> None:
     causes = sorted((pair_id, cause) for cause, pair_ids in ledger.withheld.items() for pair_id in pair_ids)
     with CONTAINERS[".jsonl"].open(folder / WITHHELD, {}) as write:
         write([{"pair_id": pair_id, "cause": cause} for pair_id, cause in causes])
+
+
+def write_guidelines(folder: Path, versions: Iterable[Guideline]) -> None:
+    """Oldest first, without their authors, and with any contact address in them masked."""
+    written = [
+        {
+            "version": v.version,
+            "created_at": v.created_at,
+            "criteria": v.criteria,
+            "tags": v.tags,
+            "text": masked(v.text),
+        }
+        for v in sorted(versions, key=lambda version: version.version)
+    ]
+    write_json(folder / GUIDELINES, written)

@@ -13,11 +13,13 @@ from sqlalchemy import Connection
 from preflab.model.account import Role
 from preflab.model.content import Asset, Candidate, Pair, twin_key
 from preflab.model.dataset import Dataset
+from preflab.model.errors import PreflabError
 from preflab.model.progress import Progress, silent
 from preflab.release import history
-from preflab.release.clearance import existing
+from preflab.release.clearance import check_exist
+from preflab.release.pair_ids import some_ids
 from preflab.release.traces import Traces, personal_data_in, texts_of
-from preflab.store import datasets, erasure, events, releases, sources
+from preflab.store import cases, datasets, erasure, events, releases, sources
 from preflab.store.erasure import Stored
 from preflab.store.workspace import Workspace
 
@@ -27,8 +29,25 @@ class Erased(Struct, frozen=True):
     quarantined: int
     assets: int
     releases: dict[str, list[int]]  # by dataset: the numbers of those that held one of the pairs
-    backups: list[str]  # when those were made that held one
+    backups: list[str]  # the files of those that held one, oldest first
     also_in: dict[str, list[int]]  # other pairs, not erased, that have some of the same personal data
+
+    def lines(self) -> list[str]:
+        """The same in words."""
+        return [
+            *(f"Erased from {name}: {some_ids(pair_ids)}." for name, pair_ids in self.pairs.items()),
+            *["These pairs were erased before. The workspace's files have been rewritten."] * (not self.pairs),
+            *[f"Quarantined rows erased with them: {self.quarantined:,}."] * (self.quarantined > 0),
+            *[f"Files erased with them: {self.assets:,}."] * (self.assets > 0),
+            *(
+                f"Some of the same personal data is still in {name}: {some_ids(ids)}."
+                for name, ids in self.also_in.items()
+            ),
+            "Copies outside the workspace are yours to destroy:",
+            "  the imported files, and any exports",
+            *(f"  release {number} of {name}" for name, numbers in self.releases.items() for number in numbers),
+            *(f"  backup {file}" for file in self.backups),
+        ]
 
 
 @dataclass
@@ -46,6 +65,8 @@ def erase(workspace: Workspace, dataset_name: str, pair_ids: Sequence[int], prog
     Files go before rows and the rewriting of the database comes last, so the same call finishes one that was cut short.
     """
     dataset, actor = datasets.find(workspace, dataset_name), workspace.require(Role.OWNER)
+    if not pair_ids:
+        raise PreflabError("Name the pairs to erase.")
     with sources.one_at_a_time(workspace), releases.lock(workspace):
         with workspace.read() as connection:
             plan = _plan(connection, dataset, pair_ids, progress)
@@ -55,7 +76,7 @@ def erase(workspace: Workspace, dataset_name: str, pair_ids: Sequence[int], prog
         progress(0.7, "Removing files")
         _remove_files(workspace, plan, holding)
         with workspace.write() as connection:
-            erasure.bury(connection, plan.tombstones)
+            erasure.bury(connection, plan.tombstones | set(map(bytes.fromhex, plan.assets)))
             erasure.erase_quarantined(connection, plan.quarantined)
             for id, ids in doomed.items():
                 erasure.erase_pairs(connection, id, ids)
@@ -71,7 +92,9 @@ def erase(workspace: Workspace, dataset_name: str, pair_ids: Sequence[int], prog
 
 
 def _plan(connection: Connection, dataset: Dataset, pair_ids: Sequence[int], progress: Progress) -> _Plan:
-    asked = existing(connection, dataset, sorted(set(pair_ids) - erasure.erased_ids(connection, dataset.id)))
+    wanted = sorted(set(pair_ids) - erasure.erased_ids(connection, dataset.id))
+    check_exist(connection, dataset, wanted)
+    asked = cases.load(connection, dataset, wanted)
     plan = _Plan({twin_key(pair) for case in asked for pair in (case.pair, _without_files(case.pair))})
     if not asked:
         return plan
@@ -126,7 +149,7 @@ def _by_dataset(pairs: list[tuple[int, int]]) -> dict[int, list[int]]:
 
 def _backups_holding(connection: Connection, pair_ids: list[int]) -> list[str]:
     backups = events.newest(connection, None, "backup") if pair_ids else []
-    return [backup.created_at for backup in reversed(backups) if backup.detail["last_pair"] >= min(pair_ids)]
+    return list({b.detail["file"]: None for b in reversed(backups) if (b.detail["last_pair"] or 0) >= min(pair_ids)})
 
 
 def _remove_files(workspace: Workspace, plan: _Plan, holding: dict[int, list[int]]) -> None:

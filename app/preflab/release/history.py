@@ -1,5 +1,6 @@
 """A dataset's earlier releases. The workspace keeps a copy of each, until something in it is erased."""
 
+import re
 import shutil
 from collections.abc import Sequence
 from pathlib import Path
@@ -8,17 +9,28 @@ import msgspec
 from msgspec import Struct
 from sqlalchemy import Connection
 
+from preflab.model import times
 from preflab.model.errors import CheckFailed, NotFound
 from preflab.release.folders import whole_folder
 from preflab.release.manifest import Manifest
+from preflab.release.pair_ids import among, some_ids
 from preflab.release.verification import intact
-from preflab.store import datasets, erasure, releases
+from preflab.store import datasets, exports, releases
 from preflab.store.workspace import Workspace
 
 
 class Release(Struct, frozen=True):
     manifest: Manifest
-    erased: bool  # it held a pair that has since been erased
+    barred: str | None  # why it cannot be written again
+
+    @property
+    def summary(self) -> str:
+        counts = self.manifest.counts
+        words = (
+            f"{times.readable(self.manifest.created_at)}, {self.manifest.terms.license}. In splits: "
+            f"{counts.written:,} of {counts.pairs:,} pairs. Judgments: {counts.judgments:,}."
+        )
+        return f"{words} It cannot be written again: {self.barred}." if self.barred else words
 
 
 def manifests(connection: Connection, dataset_id: int) -> list[Manifest]:
@@ -27,24 +39,33 @@ def manifests(connection: Connection, dataset_id: int) -> list[Manifest]:
 
 def holding(connection: Connection, dataset_id: int, pair_ids: Sequence[int]) -> list[int]:
     """The numbers of the releases that hold any of these pairs."""
-    return [manifest.number for manifest in manifests(connection, dataset_id) if manifest.holds_any(pair_ids)]
+    return [manifest.number for manifest in manifests(connection, dataset_id) if among(manifest.pair_ids, pair_ids)]
 
 
 def listed(workspace: Workspace, dataset_name: str | int) -> list[Release]:
     """Oldest first."""
     dataset = datasets.find(workspace, dataset_name)
     with workspace.read() as connection:
-        erased = erasure.erased_ids(connection, dataset.id)
-        return [Release(m, bool(erased) and m.holds_any(erased)) for m in manifests(connection, dataset.id)]
+        made = manifests(connection, dataset.id)
+        gone = exports.erased_and_restricted(connection, dataset) if made else {}
+
+    def barred(manifest: Manifest) -> str | None:
+        for state, pair_ids in gone.items():
+            if held := among(manifest.pair_ids, pair_ids):
+                return f"it holds {some_ids(held)}, since {state}"
+        return None
+
+    return [Release(manifest, barred(manifest)) for manifest in made]
 
 
 def kept_copy(workspace: Workspace, dataset_name: str | int, number: int) -> Path:
+    """The folder of a release that may still leave the workspace."""
     dataset = datasets.find(workspace, dataset_name)
     found = {release.manifest.number: release for release in listed(workspace, dataset_name)}
     if number not in found:
         raise NotFound(f"{dataset.name} has no release {number}. It has: {', '.join(map(str, found)) or 'none'}.")
-    if found[number].erased:
-        raise CheckFailed(f"Release {number} held a pair that has been erased, so it cannot be written again.")
+    if cause := found[number].barred:
+        raise CheckFailed(f"Release {number} cannot be written again: {cause}. Make a new release.")
     folder = releases.kept_copy(workspace, dataset.id, number)
     if not folder.is_dir():
         raise NotFound(f"The workspace's copy of release {number} is gone from {folder}.")
@@ -67,5 +88,5 @@ def remove_unrecorded_copies(workspace: Workspace) -> None:
     with workspace.read() as connection:
         recorded = {releases.kept_copy(workspace, *release) for release in releases.numbers(connection)}
     for path in releases.copies(workspace).glob("*"):
-        if path.is_dir() and path not in recorded:
+        if path not in recorded and re.fullmatch(r"\d+-\d+|\.\w+\.part", path.name):  # and nothing of a person's own
             shutil.rmtree(path)

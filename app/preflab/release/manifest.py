@@ -1,18 +1,22 @@
 """`manifest.json`: what a release is, and the hash of each of its files. Releases are kept for years, so only add."""
 
 import hashlib
-from collections.abc import Iterable
 from pathlib import Path
 from typing import Any
 
 import msgspec
 from msgspec import Struct
 
+from preflab.exporting.ledger import explained
 from preflab.model.errors import PreflabError
 from preflab.release.terms import Terms
 
 NAME = "manifest.json"
 FORMAT = 1
+CAVEAT = (
+    "Held-out accuracy and loss measure how well a model matches these labels, on prompts like these. They do not "
+    "show that it is safe or truthful, or how it behaves on other kinds of prompt."
+)
 
 
 class File(Struct, frozen=True):
@@ -74,20 +78,14 @@ class Manifest(Struct, frozen=True, kw_only=True):
     files: dict[str, File] = {}
     digest: str = ""  # of all the rest, so that an edit to the manifest shows too
 
-    def holds_any(self, pair_ids: Iterable[int]) -> bool:
-        wanted = set(pair_ids)
-        spans = (span.partition("-") for span in self.pair_ids.split())
-        return any(not wanted.isdisjoint(range(int(first), int(last or first) + 1)) for first, _, last in spans)
-
-
-def as_ranges(ascending: Iterable[int]) -> str:
-    spans: list[list[int]] = []
-    for id in ascending:
-        if spans and spans[-1][1] == id - 1:
-            spans[-1][1] = id
-        else:
-            spans.append([id, id])
-    return " ".join(f"{first}-{last}" if last > first else str(first) for first, last in spans)
+    def lines(self) -> list[str]:
+        """Its counts in words."""
+        sizes = ", ".join(f"{name} {split.pairs:,}" for name, split in self.splits.items())
+        return [
+            f"Pairs written: {self.counts.written:,}{sizes and f' ({sizes})'}",
+            *explained("Pairs withheld", self.counts.withheld),
+            f"Judgments: {self.counts.judgments:,}",
+        ]
 
 
 def digest_of(fields: dict[str, Any]) -> str:

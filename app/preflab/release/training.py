@@ -7,8 +7,7 @@ from msgspec import Struct
 
 from preflab.audit.shares import share
 from preflab.model.errors import PreflabError
-from preflab.release.card import CAVEAT
-from preflab.release.manifest import Manifest, write_json
+from preflab.release.manifest import CAVEAT, Manifest, write_json
 from preflab.release.verification import intact
 
 REPORT = "preflab_report.json"
@@ -34,6 +33,10 @@ class Measure(Struct, frozen=True):
     interval: tuple[float, float]  # 95%, as if pairs were independent
     loss: float
 
+    def __str__(self) -> str:
+        low, high = self.interval
+        return f"accuracy {self.accuracy:.1%} (95% interval {low:.0%} to {high:.0%}), loss {self.loss:.4f}"
+
 
 class Trained(Struct, frozen=True):
     plan: Plan
@@ -47,6 +50,16 @@ class Trained(Struct, frozen=True):
     before: Measure
     after: Measure
     notes: list[str]
+
+    def lines(self) -> list[str]:
+        """The same in words."""
+        return [
+            f"Trained on {self.train_pairs:,} pairs, and measured on the {self.held_out_pairs:,} of {self.held_out}.",
+            *[f"Left out as longer than {self.plan.max_length:,} tokens: {self.too_long:,}"] * (self.too_long > 0),
+            f"Before: {self.before}",
+            f"After:  {self.after}",
+            *self.notes,
+        ]
 
 
 def train(release: Path, plan: Plan, out: Path) -> Trained | None:

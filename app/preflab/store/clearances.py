@@ -8,6 +8,7 @@ from sqlalchemy import Connection, delete, select
 
 from preflab.model import times
 from preflab.model.account import Account
+from preflab.store.cases import IN_DATASET
 from preflab.store.database import batches, upsert
 from preflab.store.tables import clearances, pairs
 
@@ -21,9 +22,8 @@ class Clearance(Struct, frozen=True):
 def by_pair(connection: Connection, dataset_id: int) -> dict[int, dict[str, Clearance]]:
     """Each pair's clearances, by the mark of the piece that was cleared."""
     found: dict[int, dict[str, Clearance]] = defaultdict(dict)
-    for pair_id, mark, *rest in connection.execute(
-        select(clearances).join(pairs).where(pairs.c.dataset_id == dataset_id)
-    ):
+    query = select(clearances).join(pairs).where(IN_DATASET)
+    for pair_id, mark, *rest in connection.execute(query, {"dataset": dataset_id}):
         found[pair_id][mark] = Clearance(*rest)
     return dict(found)
 

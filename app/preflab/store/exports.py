@@ -1,20 +1,36 @@
 """What an export must know about a dataset before it reads the pairs."""
 
+from collections.abc import Sequence
+
 from sqlalchemy import Connection, func, select
 
 from preflab.model.content import twin_key
 from preflab.model.dataset import Dataset
 from preflab.store.cases import ERASED, IN_DATASET, decode_pair
+from preflab.store.database import batches
 from preflab.store.tables import contents, pairs
 
 
 def split_sizes(connection: Connection, dataset: Dataset) -> dict[str | None, int]:
     """How many pairs each split has. None stands for those that are in no split."""
     query = select(pairs.c.split, func.count()).where(IN_DATASET, pairs.c.status != ERASED).group_by(pairs.c.split)
-    return {split: size for split, size in connection.execute(query, {"dataset": dataset.id})}
+    return dict(connection.execute(query, {"dataset": dataset.id}).all())
 
 
 def restricted_twin_keys(connection: Connection, dataset: Dataset) -> set[bytes]:
     restricted = select(pairs.c.id).where(IN_DATASET, pairs.c.restricted)
     bodies = select(contents.c.body).where(contents.c.pair_id.in_(restricted))
     return {twin_key(decode_pair(body)) for body in connection.scalars(bodies, {"dataset": dataset.id})}
+
+
+def erased_and_restricted(connection: Connection, dataset: Dataset) -> dict[str, Sequence[int]]:
+    """The IDs of the pairs whose content may no longer leave, also where their import was withdrawn."""
+    ids = select(pairs.c.id).where(pairs.c.dataset_id == dataset.id)
+    conditions = {"erased": pairs.c.status == ERASED, "marked restricted": pairs.c.restricted}
+    return {state: connection.scalars(ids.where(condition)).all() for state, condition in conditions.items()}
+
+
+def shown_among(connection: Connection, dataset: Dataset, pair_ids: Sequence[int]) -> set[int]:
+    """Those of `pair_ids` that the dataset has, without reading them."""
+    query, named = select(pairs.c.id).where(IN_DATASET, pairs.c.status != ERASED), {"dataset": dataset.id}
+    return {id for batch in batches(pair_ids) for id in connection.scalars(query.where(pairs.c.id.in_(batch)), named)}

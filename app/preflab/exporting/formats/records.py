@@ -1,7 +1,6 @@
 """Nine-key records. What the contract cannot express is withheld, never filled in."""
 
 from collections.abc import Iterable
-from pathlib import Path
 
 from dataset_tools.model import FIELDS, SCHEMA_VERSION, violations
 from preflab.exporting.format import Context, HistoryFormat
@@ -38,13 +37,8 @@ def table(cases: Iterable[Case], context: Context) -> Table[Case]:
 
     def record(pair: Pair, judgment: Judgment) -> Row:
         row = _record(pair, judgment)
-        for side in (pair.a, pair.b):  # a record finds its files by ID, so no other name will do
-            if (
-                side.asset
-                and side.asset.sha256
-                and Path(context.files.name(side.asset)).stem == side.asset.sha256 != side.id
-            ):
-                raise Withheld("asset_id_clash")
+        if context.files.is_renamed(pair.a.asset) or context.files.is_renamed(pair.b.asset):
+            raise Withheld("asset_id_clash")  # a record finds its files by ID, so no other name will do
         return row
 
     return Table(_COLUMNS, cases, from_every_judgment if context.all_judgments else from_the_outcome)

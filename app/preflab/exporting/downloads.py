@@ -1,0 +1,70 @@
+"""Exports that wait in the workspace for a browser to fetch them."""
+
+import re
+import secrets
+import shutil
+import time
+from pathlib import Path
+
+from msgspec import Struct
+
+from preflab.exporting.exporter import Choice, Exported, export_file
+from preflab.model.account import Role
+from preflab.model.errors import NotFound
+from preflab.model.progress import Progress, silent
+from preflab.store import datasets
+from preflab.store.workspace import Workspace
+
+LIFETIME = 3600  # seconds
+
+
+class Download(Struct, frozen=True):
+    token: str
+    exported: Exported
+
+
+def file_stem(*words: object) -> str:
+    """Words as a name that any file system takes."""
+    return "-".join(re.sub(r"\W+", "-", str(word)).strip("-")[:30] or "dataset" for word in words if word)
+
+
+def prepare(
+    workspace: Workspace, dataset_name: str, choice: Choice, ending: str, progress: Progress = silent
+) -> Download:
+    """Export into a folder of its own, with the assets and whatever else goes with the file."""
+    dataset, token = datasets.find(workspace, dataset_name), secrets.token_hex(16)
+    for earlier in _waiting(workspace).glob("*"):
+        if _has_expired(earlier):
+            shutil.rmtree(earlier, ignore_errors=True)
+    stem = file_stem(dataset.name, choice.split, choice.format)
+    folder = _waiting(workspace) / token / stem
+    # LLaMA-Factory looks for images beside the data.
+    assets = folder if choice.format == "sharegpt" else folder / "assets"
+    try:
+        exported = export_file(workspace, dataset_name, choice, folder / f"{stem}{ending}", assets, progress)
+    except BaseException:
+        shutil.rmtree(folder.parent, ignore_errors=True)
+        raise
+    return Download(token, exported)
+
+
+def prepared(workspace: Workspace, token: str) -> Path:
+    """The exported file or, where others go with it, their folder."""
+    workspace.require(Role.OWNER)
+    place = _waiting(workspace) / token
+    if not re.fullmatch("[0-9a-f]{32}", token) or _has_expired(place):
+        raise NotFound("This download has expired. Export again on the Data page.")
+    (folder,) = place.iterdir()
+    files = list(folder.iterdir())
+    return files[0] if len(files) == 1 else folder
+
+
+def _waiting(workspace: Workspace) -> Path:
+    return workspace.scratch / "downloads"
+
+
+def _has_expired(place: Path) -> bool:
+    try:
+        return time.time() - place.stat().st_mtime > LIFETIME
+    except FileNotFoundError:
+        return True

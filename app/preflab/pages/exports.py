@@ -1,0 +1,85 @@
+"""The Data page's Export section: choose, download, and see what was withheld."""
+
+from html import escape
+
+import streamlit as st
+
+from preflab.exporting import downloads, selection
+from preflab.exporting.downloads import Download
+from preflab.exporting.exporter import Choice, Offer, endings_for, offer
+from preflab.exporting.format import TrainingFormat
+from preflab.exporting.formats import FORMATS
+from preflab.exporting.ledger import REASONS
+from preflab.pages import jobs, session
+from preflab.pages.text import errors_shown, plain
+from preflab.store import datasets
+from preflab.store.workspace import Workspace
+
+_START = "<script>document.querySelector('a[data-download]').click()</script>"
+
+
+def show(workspace: Workspace, dataset_name: str) -> None:
+    dataset = datasets.find(workspace, dataset_name)
+    key = f"export-{dataset.id}"
+    choices, result = st.columns(2, gap="large")
+    with choices:
+        choice, ending = _choose(offers(workspace, dataset.name, dataset.revision))
+        if st.button("Download", type="primary", icon=":material/download:"):
+            jobs.start(workspace, key, downloads.prepare, dataset.name, choice, ending)
+        st.caption("An export is not scanned for personal data. To hand data to others, make a release.")
+    with result, errors_shown():
+        if download := jobs.follow(workspace, key):
+            _account(download)
+
+
+def offers(workspace: Workspace, dataset_name: str, revision: int) -> Offer:
+    """Kept until the data changes, since finding the splits reads every pair's row."""
+    if st.session_state.get("export_offer", [None])[0] != (dataset_name, revision):
+        st.session_state["export_offer"] = (dataset_name, revision), offer(workspace, dataset_name)
+    kept: Offer = st.session_state["export_offer"][1]
+    return kept
+
+
+def _choose(offered: Offer) -> tuple[Choice, str]:
+    name = st.radio("Format", list(FORMATS), captions=[plain(layout.about) for layout in FORMATS.values()])
+    layout = FORMATS[name]
+    split = criterion = None
+    with st.container(horizontal=True):
+        ending = st.selectbox("File type", endings_for(name), width=130)
+        if len(offered.splits) > 1:
+            must_choose = isinstance(layout, TrainingFormat) and selection.need_choosing(offered.splits)
+            splits = sorted(offered.splits, key=lambda split: split != "train")
+            split = _one_of("Split", splits, or_all=not must_choose)
+        if len(offered.criteria) > 1:
+            criterion = _one_of("Criterion", offered.criteria, or_all=not layout.needs_criterion)
+    all_judgments = name == "records" and st.checkbox("A record for each judgment, not for each pair")
+    chat = name == "trl" and st.checkbox("Write messages, even where every pair is plain text")
+    return Choice(name, split, criterion, all_judgments, chat), ending
+
+
+def _one_of(label: str, names: list[str], *, or_all: bool) -> str | None:
+    options = [None, *names] if or_all else names
+    return st.selectbox(label, options, format_func=lambda name: name or "All", width=180)
+
+
+def _account(download: Download) -> None:
+    exported = download.exported
+    with st.container(horizontal=True):
+        st.metric("Pairs written", f"{exported.written:,}")
+        st.metric("Pairs withheld", f"{sum(exported.withheld.values()):,}")
+        if exported.rows != exported.written:
+            st.metric("Rows", f"{exported.rows:,}")
+    withheld_table(exported.withheld)
+    withheld_table(exported.judgments_withheld, "Judgments")
+    if exported.written:
+        address = escape(session.url(f"/api/exports/{download.token}"))
+        link = f'<a href="{address}" download data-download>fetch the file again</a>'
+        st.html(f"<p>The download has started. For an hour you can {link}.</p>{_START}", unsafe_allow_javascript=True)
+    else:
+        st.warning("No pair could be written, so there is nothing to download.")
+
+
+def withheld_table(counts: dict[str, int], unit: str = "Pairs") -> None:
+    if counts:
+        rows = (f"| {count:,} | `{reason}` | {REASONS[reason]} |" for reason, count in counts.items())
+        st.markdown("\n".join([f"| {unit} | Withheld as | Meaning |", "|--:|---|---|", *rows]))

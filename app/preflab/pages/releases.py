@@ -1,0 +1,87 @@
+"""The Data page's Release section: the terms, the next release, and the earlier ones."""
+
+import streamlit as st
+
+from preflab.exporting.selection import UNASSIGNED
+from preflab.model.dataset import Dataset
+from preflab.pages import jobs, session, shell
+from preflab.pages.exports import offers, withheld_table
+from preflab.pages.text import errors_shown, plain
+from preflab.release import history, terms
+from preflab.release.comparison import compare_kept
+from preflab.release.history import Release
+from preflab.release.writer import Request, make_release
+from preflab.store import datasets
+from preflab.store.workspace import Workspace
+
+
+def show(workspace: Workspace, dataset_name: str) -> None:
+    dataset = datasets.find(workspace, dataset_name)
+    new, earlier = st.columns(2, gap="large")
+    with new:
+        _next_release(workspace, dataset)
+    with earlier:
+        with errors_shown():
+            if made := jobs.follow(workspace, f"release-{dataset.id}"):
+                st.success(f"Release {made.number} is ready.")
+        releases = history.listed(workspace, dataset.name)
+        if not releases:
+            st.info(
+                "No releases yet. A release is a numbered folder that never changes and that a trainer loads as it is."
+            )
+        _comparison(workspace, dataset, [release.manifest.number for release in releases if not release.barred])
+        for release in reversed(releases):
+            _release(dataset, release, is_newest=release is releases[-1])
+
+
+def _next_release(workspace: Workspace, dataset: Dataset) -> None:
+    offered = offers(workspace, dataset.name, dataset.revision)
+    with st.form(f"release-{dataset.id}", border=False, enter_to_submit=False):
+        stated = {
+            "license": st.text_input("Licence", dataset.license, placeholder="Required, such as CC-BY-4.0"),
+            "permitted_use": st.text_area("Permitted use", dataset.permitted_use, height=68),
+            "consent_basis": st.text_area("Consent basis", dataset.consent_basis, height=68),
+        }
+        criterion = st.selectbox("Criterion", offered.criteria) if len(offered.criteria) > 1 else None
+        justification = st.text_input("Justification for leakage", placeholder="Only if a prompt is in two splits")
+        with st.container(horizontal=True):
+            make = st.form_submit_button("Make a release", type="primary")
+            save = st.form_submit_button("Save the terms only")
+    with errors_shown():
+        if make:
+            request = Request(**stated, criterion=criterion, justification=justification)
+            jobs.start(workspace, f"release-{dataset.id}", make_release, dataset.name, request)
+        if save:
+            terms.set_terms(workspace, dataset.name, **stated)
+            st.toast("The terms are saved.")
+    if offered.splits == [UNASSIGNED]:
+        shell.link(
+            "audit", "There are no splits yet, so every pair would be in train. Split first", dataset=dataset.name
+        )
+
+
+def _release(dataset: Dataset, release: Release, *, is_newest: bool) -> None:
+    manifest = release.manifest
+    with st.expander(f"Release {manifest.number}", expanded=is_newest):
+        st.markdown(plain(release.summary))
+        st.markdown(plain(" · ".join(f"{name}: {split.pairs:,}" for name, split in manifest.splits.items())))
+        withheld_table(manifest.counts.withheld)
+        if manifest.leakage.pairs:
+            st.markdown(plain(f"Pairs with leakage: {manifest.leakage.pairs:,}. {manifest.leakage.justification}"))
+        if not release.barred:
+            address = session.url(f"/api/releases/{manifest.number}", dataset=dataset.name)
+            st.link_button(f"Download release {manifest.number}", address, icon=":material/download:")
+
+
+def _comparison(workspace: Workspace, dataset: Dataset, numbers: list[int]) -> None:
+    if len(numbers) < 2:
+        return
+    with st.container(horizontal=True, vertical_alignment="bottom"):
+        old = st.selectbox("From release", numbers, len(numbers) - 2, width=130)
+        new = st.selectbox("To release", numbers, len(numbers) - 1, width=130)
+        asked = st.button("Compare")
+    if asked:
+        with errors_shown(), st.spinner("Comparing"):
+            st.markdown(
+                "\n".join(f"- {plain(line)}" for line in compare_kept(workspace, dataset.name, old, new).lines())
+            )

@@ -1,0 +1,64 @@
+"""The dataset card. Its front matter tells `datasets.load_dataset` which files are splits, and so which are not."""
+
+import re
+from typing import Any
+
+import yaml
+from jinja2 import Environment, PackageLoader, StrictUndefined
+
+from preflab.audit.report import Report
+from preflab.exporting.ledger import REASONS
+from preflab.release import contents
+from preflab.release.manifest import CAVEAT, Manifest
+
+NAME = "README.md"
+
+_MARKUP = re.compile(r"[\\`*\[\]<>|&~$]|(?<![^\W_])_|_(?![^\W_])")
+
+
+def text(manifest: Manifest, report: Report) -> str:
+    templates = Environment(
+        loader=PackageLoader(__package__),
+        undefined=StrictUndefined,
+        trim_blocks=True,
+        keep_trailing_newline=True,
+        finalize=_plain,
+    )
+    agreement = report.agreement
+    body = templates.get_template("card.md.jinja").render(
+        release=manifest,
+        report=report,
+        panel=None if agreement.headline is None else agreement.panels[agreement.headline],
+        reasons=REASONS,
+        caveat=CAVEAT,
+    )
+    return f"---\n{yaml.safe_dump(_front_matter(manifest), sort_keys=False)}---\n{body}"
+
+
+def _plain(value: object) -> str:
+    """Markdown that shows a value as it is, on one line."""
+    if isinstance(value, int | float):
+        return f"{value:,}" if isinstance(value, int) else f"{value:.3f}"
+    return _MARKUP.sub(r"\\\g<0>", " ".join(str(value).split()))
+
+
+def _front_matter(manifest: Manifest) -> dict[str, Any]:
+    files = {
+        "default": {name: split.path for name, split in manifest.splits.items()},
+        # Not called `train`, since they hold every split.
+        "judgments": {"full": contents.JUDGMENTS},
+        "pairs": {"full": contents.PAIRS},
+    }
+    configs: list[dict[str, Any]] = [
+        {"config_name": name, "data_files": [{"split": split, "path": path} for split, path in paths.items()]}
+        for name, paths in files.items()
+        if paths
+    ]
+    configs[0]["default"] = True
+    licence = manifest.terms.license
+    return {
+        "pretty_name": manifest.dataset,
+        "license": licence.lower() if re.fullmatch(r"[A-Za-z0-9.-]+", licence) else "other",
+        "tags": ["preference", "preflab"],
+        "configs": configs,
+    }

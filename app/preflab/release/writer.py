@@ -1,0 +1,169 @@
+"""Makes a dataset's next release, from one snapshot: scan, audit, write, seal."""
+
+import shutil
+from collections.abc import Iterator
+from contextlib import nullcontext
+from importlib.metadata import version
+from pathlib import Path
+
+import msgspec
+from msgspec import Struct, structs
+from sqlalchemy import Connection
+
+from preflab.audit import html
+from preflab.audit.personal_data import masked
+from preflab.audit.report import Report
+from preflab.audit.run import examine, with_excerpts
+from preflab.audit.survey import Options
+from preflab.exporting import selection
+from preflab.exporting.asset_files import AssetFiles
+from preflab.exporting.examples import Examples
+from preflab.exporting.format import Context
+from preflab.exporting.ledger import Ledger
+from preflab.model import times
+from preflab.model.account import Role
+from preflab.model.dataset import Case, Dataset, SourceState
+from preflab.model.errors import CheckFailed
+from preflab.model.progress import Progress, silent
+from preflab.release import card, clearance, contents, history, manifest
+from preflab.release.folders import whole_folder
+from preflab.release.manifest import Counts, Leakage, Manifest, Origin, Parent
+from preflab.release.pair_ids import as_ranges, some_ids
+from preflab.release.pseudonyms import pseudonymous
+from preflab.release.terms import Terms, checked_statement, record, terms_of
+from preflab.store import cases, clearances, datasets, events, guidelines, releases, sources, splits
+from preflab.store.workspace import Workspace
+
+
+class Request(Struct, frozen=True):
+    """Terms that are given become the dataset's own, once the release is made."""
+
+    license: str | None = None
+    consent_basis: str | None = None
+    permitted_use: str | None = None
+    criterion: str | None = None
+    justification: str = ""  # for prompts that are in two splits
+
+
+def make_release(
+    workspace: Workspace, dataset_name: str, request: Request, out: Path | None = None, progress: Progress = silent
+) -> Manifest:
+    """Make the next release, keep it in the workspace, and copy it to `out`. One that is blocked leaves nothing."""
+    dataset, actor = datasets.find(workspace, dataset_name), workspace.require(Role.OWNER)
+    terms = terms_of(
+        dataset, license=request.license, consent_basis=request.consent_basis, permitted_use=request.permitted_use
+    )
+    if not terms.license:
+        raise CheckFailed(f"{dataset.name} has no licence, which a release must state. Give one (--license).")
+    with releases.lock(workspace), whole_folder(out) if out else nullcontext() as copy:
+        history.remove_unrecorded_copies(workspace)
+        with workspace.read() as connection:
+            draft = _Draft(workspace, connection, datasets.current(connection, dataset.id), request)
+            kept = releases.kept_copy(workspace, dataset.id, draft.number)
+            with whole_folder(kept) as folder:
+                sealed = draft.write(folder, terms, progress)
+        if copy:
+            shutil.copytree(kept, copy, dirs_exist_ok=True)
+        with workspace.write() as connection:
+            record(connection, actor, dataset, terms)
+            releases.add(connection, dataset.id, sealed.number, msgspec.to_builtins(sealed))
+            events.log(connection, actor, "release", dataset.id, number=sealed.number, digest=sealed.digest)
+    return sealed
+
+
+class _Draft:
+    def __init__(self, workspace: Workspace, connection: Connection, dataset: Dataset, request: Request) -> None:
+        self.workspace, self.connection, self.dataset = workspace, connection, dataset
+        self.criterion = selection.one_criterion(connection, dataset, request.criterion)
+        self.justification = checked_statement(request.justification, "justification")
+        earlier = history.manifests(connection, dataset.id)
+        self.parent = Parent(earlier[-1].number, earlier[-1].digest) if earlier else None
+        self.number = self.parent.number + 1 if self.parent else 1
+        self.sources = [s for s in sources.listed(connection, dataset) if s.state is SourceState.LIVE]
+        self.ledger = Ledger()
+        # What the scan finds.
+        self.pair_ids: list[int] = []
+        self.judgments = self.cleared = 0
+        self.is_judged = False
+
+    def write(self, folder: Path, terms: Terms, progress: Progress) -> Manifest:
+        with Examples(self.criterion, self.ledger, self.workspace.scratch) as examples:
+            self._scan(examples, lambda done, step: progress(0.15 * done, "Scanning for personal data"))
+            report, leakage = self._audit(lambda done, step: progress(0.15 + 0.6 * done, f"Audit: {step.lower()}"))
+            context = self._context(folder)
+            contents.write_histories(folder, self._released(progress), examples, context)
+            progress(0.9, "Writing splits")
+            written = contents.write_splits(
+                folder, selection.split_names(self.connection, self.dataset), examples, context
+            )
+        contents.write_withheld(folder, self.ledger)
+        contents.write_guidelines(folder, guidelines.versions(self.connection, self.dataset.id))
+        manifest.write_json(folder / contents.AUDIT, report)
+        (folder / contents.AUDIT_PAGE).write_bytes(html.page(report).encode())
+        described = self._manifest(terms, written, leakage)
+        (folder / card.NAME).write_bytes(card.text(described, report).encode())
+        progress(0.95, "Hashing files")
+        return manifest.seal(described, folder)
+
+    def _scan(self, examples: Examples, progress: Progress) -> None:
+        """Settle whose content may leave. Nothing after this reads any other pair."""
+        given = clearances.by_pair(self.connection, self.dataset.id)
+        for case in selection.unrestricted(self.connection, self.dataset, self.ledger, progress):
+            flag = clearance.flag(case, self.workspace.secret)
+            if flag.uncleared(given):
+                self.ledger.withhold(case.id, "personal_data")
+                examples.compare(case)
+                continue
+            self.pair_ids.append(case.id)
+            self.judgments += len(case.judgments)
+            self.cleared += bool(flag.marks)
+            self.is_judged |= any(j.criterion == self.criterion and not j.retracted for j in case.judgments)
+        if not self.pair_ids:
+            causes = ", ".join(f"{count:,} {cause}" for cause, count in self.ledger.counts().items())
+            raise CheckFailed(f"{self.dataset.name} has no pair that may be released{causes and f' ({causes})'}.")
+
+    def _load(self, pair_ids: list[int]) -> list[Case]:
+        found = cases.load(self.connection, self.dataset, pair_ids)
+        return [pseudonymous(case, self.workspace.secret, self.dataset.id) for case in found]
+
+    def _released(self, progress: Progress = silent) -> Iterator[Case]:
+        for start in range(0, len(self.pair_ids), 500):
+            progress(0.75 + 0.15 * start / len(self.pair_ids), "Writing judgments")
+            yield from self._load(self.pair_ids[start : start + 500])
+
+    def _audit(self, progress: Progress) -> tuple[Report, Leakage]:
+        mentions = splits.mentioned(self.connection, self.dataset)
+        options = Options(self.criterion if self.is_judged else None, mentions=mentions)
+        report, flagged = examine(self.dataset.name, self._released(), options, len(self.pair_ids), progress)
+        leaks = flagged["leakage"]
+        if leaks and not self.justification:
+            raise CheckFailed(
+                f"The release is blocked by leakage: the same or nearly the same prompt is in two splits "
+                f"({some_ids(leaks)}). Mark one side restricted, or give a justification (--justify-leakage)."
+            )
+        return with_excerpts(report, self._load), Leakage(len(leaks), self.justification if leaks else "")
+
+    def _context(self, folder: Path) -> Context:
+        files = AssetFiles(self.workspace.assets, folder / contents.ASSETS)
+        names = {source.id: masked(source.name) for source in self.sources}
+        return Context(contents.PARQUET, self.ledger, files, names, self.criterion)
+
+    def _manifest(self, terms: Terms, written: dict[str, manifest.Split], leakage: Leakage) -> Manifest:
+        withheld = self.ledger.counts()
+        pairs = self.ledger.written + sum(withheld.values())
+        origins = msgspec.convert(self.sources, list[Origin], from_attributes=True)
+        return Manifest(
+            dataset=self.dataset.name,
+            dataset_id=f"{self.workspace.id}-{self.dataset.id}",
+            number=self.number,
+            parent=self.parent,
+            created_at=times.now(),
+            preflab_version=version("preflab"),
+            terms=terms,
+            criterion=self.criterion,
+            counts=Counts(pairs, self.ledger.written, withheld, self.judgments, self.cleared),
+            splits=written,
+            leakage=leakage,
+            sources=[structs.replace(origin, name=masked(origin.name)) for origin in origins],
+            pair_ids=as_ranges(self.pair_ids),
+        )
