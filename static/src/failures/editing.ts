@@ -1,0 +1,95 @@
+// A record to edit, checked by the server's validator after each pause in the typing.
+import { json } from "@codemirror/lang-json";
+import { EditorView } from "@codemirror/view";
+import { createEditor } from "../lib/editor";
+import { fill, h, post } from "../lib/widget";
+import { carelessAnswers, realAnswer } from "./answers";
+import { type CaseSlide, type Checked, type Lab, type QuarantinedRow, type Violation, failureInWords } from "./deck";
+
+const PAUSE_MS = 120;
+
+export interface Editing {
+  open(text: string, row?: QuarantinedRow): void;
+  /** The row on screen, until a preset or a case replaces it. */
+  row(): QuarantinedRow | undefined;
+}
+
+/** `parent` must already be on the page. */
+export function startEditing(lab: Lab, parent: HTMLElement): Editing {
+  const [box, origin, below] = [h("div", { class: "editor", "data-testid": "record-editor" }), h("div"), h("div")];
+  const results = h("div", { class: "stack", "aria-live": "polite" });
+  const presets = lab.deck.sequences[0].cases.flatMap((id) => lab.deck.slides.filter((slide): slide is CaseSlide => slide.id === id && slide.kind === "case"));
+  const preset = (title: string, text: string) => h("button", { onclick: () => open(text) }, title);
+  fill(
+    parent,
+    h("p", { class: "row presets" }, "Start from", preset("A valid record", lab.deck.valid_record), ...presets.map(({ title, text }) => preset(title, text))),
+    h("div", { class: "columns" }, h("div", { class: "stack" }, box, below), h("div", { class: "stack" }, origin, results)),
+  );
+  let [row, timer, latest]: [QuarantinedRow | undefined, number, number] = [undefined, 0, 0];
+  const onChange = () => {
+    clearTimeout(timer);
+    latest += 1;
+    timer = setTimeout(check, PAUSE_MS);
+  };
+  const editor = createEditor(box, { text: "", label: "The record, as JSON", extensions: [json(), EditorView.lineWrapping], onChange });
+
+  async function check(): Promise<void> {
+    const asked = ++latest;
+    const contract = row?.is_record ?? true;
+    try {
+      const checked = await post<Checked>(`${lab.base}/api/failures/check`, { text: escapeSurrogates(editor.text()), contract });
+      if (asked === latest) show(checked, contract);
+    } catch (error) {
+      if (asked !== latest) return;
+      fill(below);
+      fill(results, h("p", { role: "alert", class: "bad" }, `Not checked. ${failureInWords(error)} `, h("button", { onclick: check }, "Try again")));
+    }
+  }
+
+  function show(checked: Checked, contract: boolean): void {
+    const careless = contract ? carelessAnswers(lab, checked.careless) : undefined;
+    const syntax = checked.violations.find(({ rule }) => rule === "bad_json");
+    editor.mark(syntax?.line ?? undefined);
+    fill(below, careless?.buttons);
+    if (contract || checked.count) fill(results, realAnswer(checked, placeButton), careless?.code);
+    else fill(results);
+  }
+
+  function placeButton({ line, column }: Violation) {
+    if (!line || !column) return null;
+    const go = () => {
+      const { from, to } = editor.view.state.doc.line(Math.min(line, editor.view.state.doc.lines));
+      editor.view.dispatch({ selection: { anchor: Math.min(from + column - 1, to) } });
+      editor.mark(line);
+      editor.view.focus();
+    };
+    return h("button", { class: "link", onclick: go }, `Go to line ${line}`);
+  }
+
+  function open(text: string, from?: QuarantinedRow): void {
+    row = from;
+    editor.open(text);
+    fill(origin, from && quarantineNote(lab, from));
+    origin.hidden = !from;
+    check();
+  }
+
+  return { open, row: () => row };
+}
+
+function quarantineNote({ base }: Lab, row: QuarantinedRow): HTMLElement {
+  return h(
+    "div",
+    { class: "note", "data-testid": "quarantined" },
+    h("b", {}, `${row.place}, quarantined in ${row.dataset}. The import said:`),
+    h("ul", {}, ...row.problems.map(({ rule, message }) => h("li", {}, h("code", {}, rule), " ", message))),
+    row.cut && h("p", {}, "The row is too long for the lab. Only its start is shown."),
+    !row.is_record && h("p", {}, "It is not a nine-key record, so the contract does not bind it: only its JSON is checked here."),
+    h("p", {}, "Edits here are not saved. Repair the row on the ", h("a", { href: `${base}/data?dataset=${encodeURIComponent(row.dataset)}` }, "Data page"), "."),
+  );
+}
+
+/** A pasted half of an emoji cannot travel as itself. Inside a JSON string its escape means the same. */
+function escapeSurrogates(text: string): string {
+  return text.replace(/\p{Surrogate}/gu, (half) => `\\u${half.charCodeAt(0).toString(16)}`);
+}

@@ -1,0 +1,49 @@
+// The form for a homework file, and its two downloads.
+import { fill, h, post } from "../lib/widget";
+import { type Lab, failureInWords } from "./deck";
+
+export function homeworkForm({ base, deck }: Lab): HTMLElement {
+  const number = (value: number, min: number, max: number) =>
+    h("input", { type: "number", required: true, value: String(value), min: String(min), max: String(max) });
+  const seed = number(Math.floor(Math.random() * 1e6), 0, Number.MAX_SAFE_INTEGER);
+  const [rows, faults] = [number(30, 2, deck.most_rows), number(10, 0, deck.most_rows)];
+  const boxes = Object.keys(deck.fault_kinds).map((kind) => h("input", { type: "checkbox", value: kind, checked: true }));
+  const status = h("p", { role: "status" });
+  const tick = (label: string, checked: boolean) =>
+    h("button", { type: "button", class: "link", onclick: () => boxes.forEach((box) => (box.checked = checked)) }, label);
+
+  async function download(event: Event): Promise<void> {
+    event.preventDefault();
+    const part = ((event as SubmitEvent).submitter as HTMLButtonElement).value as "records" | "key";
+    const kinds = boxes.filter((box) => box.checked).map((box) => box.value);
+    if (!kinds.length) return fill(status, h("span", { class: "bad" }, "Choose at least one kind of fault."));
+    const order = { seed: seed.valueAsNumber, rows: rows.valueAsNumber, faults: faults.valueAsNumber, kinds };
+    try {
+      const made = await post<Record<typeof part, string>>(`${base}/api/failures/homework`, order);
+      // The learners' file does not give the seed away.
+      const link = h("a", { href: URL.createObjectURL(new Blob([made[part]])), download: part === "key" ? `homework-key-${order.seed}.csv` : "homework.jsonl" });
+      link.click();
+      URL.revokeObjectURL(link.href);
+      const chosen = kinds.length < boxes.length ? ` --kind ${kinds.join(",")}` : "";
+      const command = `preflab homework homework.jsonl --seed ${order.seed} --rows ${order.rows} --faults ${order.faults}${chosen}`;
+      fill(status, "The same files, from a terminal: ", h("code", {}, command));
+    } catch (error) {
+      fill(status, h("span", { class: "bad" }, failureInWords(error)));
+    }
+  }
+
+  return h(
+    "form",
+    { class: "stack homework", onsubmit: download },
+    h("p", {}, "Invented records with faults planted in them, and some that only look wrong. Learners say which rows are refused, and why."),
+    h("p", { class: "row" }, h("label", {}, "Seed ", seed), h("label", {}, "Rows ", rows), h("label", {}, "Faulty rows ", faults)),
+    h(
+      "fieldset",
+      {},
+      h("legend", {}, "Kinds of fault: ", tick("all", true), " · ", tick("none", false)),
+      ...boxes.map((box) => h("label", {}, box, h("code", {}, box.value), h("span", { class: "muted" }, deck.fault_kinds[box.value][0]))),
+    ),
+    h("p", { class: "row" }, h("button", { class: "primary", value: "records" }, "Download the homework"), h("button", { value: "key" }, "Download the answer key")),
+    status,
+  );
+}

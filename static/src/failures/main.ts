@@ -1,0 +1,140 @@
+// The Failure lab: its four views, its keys, presenting, and an address that always names what is on screen.
+import { contentStyle } from "../lib/content";
+import { type Host, addStyles, fill, h, isTyping } from "../lib/widget";
+import { showCase } from "./case";
+import { contents } from "./contents";
+import type { CaseSlide, Deck, QuarantinedRow, Shown } from "./deck";
+import { fetchSlider, showDemonstration } from "./demonstration";
+import { type Editing, startEditing } from "./editing";
+import { showGrid } from "./grid";
+import { homeworkForm } from "./homework";
+import style from "./lab.css";
+
+const VIEWS = { cases: "Cases", grid: "Grid", editor: "Editor", homework: "Homework" };
+type View = keyof typeof VIEWS;
+
+interface Data {
+  deck: Deck;
+  start: { view: string | null; present: boolean; sequence?: string[]; case?: string; quarantined?: QuarantinedRow };
+}
+
+export default function ({ element, data: { deck, start }, base, signal }: Host<Data>): void {
+  addStyles(element, contentStyle, style);
+  const lab = { base, deck };
+  const list = contents(deck, start.sequence ?? [], open, () => draw());
+  const views = Object.keys(VIEWS) as View[];
+  let view = start.quarantined ? "editor" : (views.find((name) => name === start.view) ?? "cases");
+  let current = deck.slides.find(({ id }) => id === start.case) ?? list.slides()[0];
+  let presenting = false;
+  let shown: Shown;
+  let editing: Editing | undefined;
+
+  const [title, position, body] = [h("h2", { "data-testid": "case-title" }), h("span", { class: "muted" }), h("div")];
+  const previous = h("button", { "aria-label": "Previous case", onclick: () => turn(-1) }, "←");
+  const next = h("button", { "aria-label": "Next case", onclick: () => turn(1) }, "→");
+  const stage = h("article", { tabindex: "0" }, h("header", { class: "row" }, title, position, previous, next), body);
+  const panes = {
+    cases: h("div", { class: "cases" }, list.element, stage),
+    grid: h("div", { tabindex: "0" }),
+    editor: h("div", { class: "stack" }),
+    homework: homeworkForm(lab),
+  };
+  const tabs = views.map((name) => h("button", { onclick: () => switchTo(name) }, VIEWS[name]));
+  const presentButton = h("button", { class: "primary", onclick: () => present(!presenting) });
+  const hints = Object.entries({ "← →": "case", Space: "reveal", G: "grid", E: "edit", P: "present" });
+  const keys = h("span", { class: "keys muted" }, ...hints.map(([key, action]) => h("span", {}, h("kbd", {}, key), ` ${action}`)));
+  const root = h("div", { class: "lab" }, h("div", { class: "row bar" }, h("h1", {}, "Failure lab"), ...tabs, keys, presentButton), ...Object.values(panes));
+  fill(element, root);
+
+  const place = () => list.slides().indexOf(current);
+
+  function open(id: string): void {
+    load(id);
+    switchTo("cases");
+  }
+
+  function load(id: string): void {
+    current = deck.slides.find((slide) => slide.id === id)!;
+    shown = current.kind === "case" ? showCase(lab, current, edit) : showDemonstration(lab, current);
+    title.textContent = current.title;
+    fill(body, shown.element);
+    const coming = list.slides()[place() + 1];
+    if (coming?.kind === "demonstration") fetchSlider(lab, coming.id);
+  }
+
+  function turn(steps: number): void {
+    const slide = list.slides()[place() + steps];
+    if (slide) open(slide.id);
+  }
+
+  function edit(): void {
+    if (current.kind !== "case") return;
+    editor().open(current.text);
+    switchTo("editor");
+  }
+
+  const editor = () => (editing ??= startEditing(lab, panes.editor));
+
+  function switchTo(name: View): void {
+    view = name;
+    if (view === "editor" && !editing) editor().open(start.quarantined?.text ?? (current.kind === "case" ? current.text : deck.valid_record), start.quarantined);
+    if (view === "grid") fill(panes.grid, showGrid(lab, list.slides().filter((slide): slide is CaseSlide => slide.kind === "case"), open));
+    draw();
+    ({ cases: stage, grid: panes.grid })[view as string]?.focus({ preventScroll: true }); // so that Space is not a button's
+  }
+
+  /** The top layer is above Streamlit's own frame, and needs neither a permission nor HTTPS. */
+  function present(on: boolean): void {
+    presenting = on;
+    root.popover = on ? "manual" : null;
+    if (on) root.showPopover();
+    switchTo(view);
+  }
+
+  function draw(): void {
+    views.forEach((name, index) => {
+      panes[name].hidden = name !== view;
+      tabs[index].setAttribute("aria-current", String(name === view));
+    });
+    presentButton.textContent = presenting ? "Leave" : "Present";
+    position.textContent = place() < 0 ? "" : `${place() + 1} of ${list.slides().length}`;
+    [previous.disabled, next.disabled] = [place() <= 0, place() === list.slides().length - 1];
+    if (!editing?.row() || view !== "editor") history.replaceState(history.state, "", address());
+    list.draw(current.id, location.href);
+  }
+
+  function address(): string {
+    const query = { sequence: list.name(), case: current.id, view: view === "cases" ? "" : view, present: presenting ? "1" : "" };
+    return `?${Object.entries(query).flatMap(([name, value]) => (value ? `${name}=${value}` : [])).join("&")}`;
+  }
+
+  const anywhere: Record<string, () => void> = {
+    p: () => present(!presenting),
+    g: () => switchTo(view === "grid" ? "cases" : "grid"),
+    e: () => (view === "editor" ? switchTo("cases") : edit()),
+    escape: () => (view === "cases" ? present(false) : switchTo("cases")),
+  };
+  const onSlide: Record<string, () => void> = {
+    arrowright: () => turn(1),
+    arrowleft: () => turn(-1),
+    " ": () => shown.reveal(!shown.revealed()),
+    // A presenter's remote has only these two.
+    pagedown: () => (shown.revealed() ? turn(1) : shown.reveal(true)),
+    pageup: () => turn(-1),
+  };
+  const onSlider: Record<string, () => void> = { arrowup: () => shown.slide!(1), arrowdown: () => shown.slide!(-1) };
+
+  function onKey(event: KeyboardEvent): void {
+    if (event.ctrlKey || event.metaKey || event.altKey || isTyping(event)) return;
+    if (event.key === " " && (event.composedPath()[0] as Element).matches?.("button, input")) return;
+    const key = event.key.toLowerCase();
+    const action = anywhere[key] ?? (view === "cases" && (onSlide[key] ?? (shown.slide && onSlider[key])));
+    if (!action) return;
+    event.preventDefault();
+    if (!event.repeat || key.startsWith("arrow")) action();
+  }
+
+  addEventListener("keydown", onKey, { signal });
+  load(current.id);
+  present(start.present);
+}
