@@ -3,7 +3,7 @@
 import json
 from types import MappingProxyType
 
-from checker import call
+from checker import call, show
 
 from dataset_tools.model import Preference
 
@@ -32,12 +32,12 @@ def kept(practice, rng, field, *values):
     for value in values:
         row = record(rng, **{field: value})
         expected = dict(row)
-        call(practice.preference_record, row).where(f"{field} is unusual but valid").returns(expected)
+        call(practice.preference_record, row).where(f"{field} is {show(value)}").returns(expected)
 
 
 def refused(practice, rng, field, *values):
     for value in values:
-        call(practice.preference_record, record(rng, **{field: value})).where(f"{field} breaks the rule").refuses()
+        call(practice.preference_record, record(rng, **{field: value})).where(f"{field} is {show(value)}").refuses()
 
 
 def test_valid_records(practice, rng):

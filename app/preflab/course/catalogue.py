@@ -1,6 +1,7 @@
 """Which exercises there are: the course's own, and an instructor's."""
 
 import os
+from functools import cache
 from pathlib import Path
 
 import preflab
@@ -17,12 +18,24 @@ TEMPLATES = BUILT_IN / "templates"
 
 def exercise_folders(folder: Path) -> list[Path]:
     """`folder` itself if it is an exercise, else the exercises directly inside it."""
-    found = [path.parent for path in [*folder.glob("exercise.toml")] or sorted(folder.glob("*/exercise.toml"))]
-    if not found:
+    if not (found := _outlines(folder)):
         raise PreflabError(
             f"There is no exercise in {folder}: no exercise.toml. Start one with `preflab exercise new`."
         )
-    return found
+    return [path.parent for path in found]
+
+
+def _outlines(folder: Path) -> list[Path]:
+    return [*folder.glob("exercise.toml")] or sorted(folder.glob("*/exercise.toml"))
+
+
+def read_course(own: Path | None = None) -> list[Exercise]:
+    """The exercises in teaching order. One of the instructor's `own` replaces a built-in one of the same name."""
+    folders = exercise_folders(BUILT_IN)
+    if own and (_outlines(own) or not (own / "failures.toml").exists()):  # it may hold only the Failure lab's cases
+        folders += exercise_folders(own)
+    by_name = {exercise.name: exercise for exercise in map(read_exercise, folders)}
+    return sorted(by_name.values(), key=lambda exercise: (exercise.outline.order, exercise.name))
 
 
 def served_folder() -> Path | None:
@@ -30,8 +43,7 @@ def served_folder() -> Path | None:
     return Path(folder) if (folder := os.environ.get(OWN_EXERCISES_VARIABLE)) else None
 
 
-def read_course(own: Path | None = None) -> list[Exercise]:
-    """The exercises in teaching order. One of the instructor's `own` replaces a built-in one of the same name."""
-    folders = exercise_folders(BUILT_IN) + (exercise_folders(own) if own else [])
-    by_name = {exercise.name: exercise for exercise in map(read_exercise, folders)}
-    return sorted(by_name.values(), key=lambda exercise: (exercise.outline.order, exercise.name))
+@cache
+def served_course() -> list[Exercise]:
+    """The course that this server teaches, read once."""
+    return read_course(served_folder())

@@ -8,7 +8,7 @@ const time = v.pipe(v.string(), v.isoTimestamp());
 const count = v.pipe(v.number(), v.integer(), v.minValue(0));
 const exerciseName = v.pipe(v.string(), v.regex(/^[a-z][a-z0-9-]{0,63}$/));
 const mode = v.picklist(["guided", "independent"]);
-const draftName = v.picklist(["guided", "independent", "inputs"]);
+const draftName = v.picklist(["example", "guided", "independent", "inputs"]);
 
 /** `stub` is the starter that the draft began from, which is how a changed starter is noticed. */
 const draft = v.object({ name: draftName, code: v.string(), stub: v.string(), time });

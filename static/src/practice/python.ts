@@ -1,15 +1,13 @@
 // The page's handle on Python. Nothing is fetched until the first job.
-import type { FromWorker, Jobs, RuntimeUrls, ToWorker } from "../worker/protocol";
+import type { FromWorker, Jobs, ToWorker } from "../worker/protocol";
 
 const TIME_LIMIT_SECONDS = 10;
 // Long enough for a usual job to finish first, so that it never competes with the spare's start.
 const SPARE_DELAY_MS = 150;
 
 /** A job that gave no reply. The message is written for the learner. */
-export class Ended extends Error {
-  constructor(readonly why: "stopped" | "time" | "crash" | "download", message: string) {
-    super(message);
-  }
+export class Ended {
+  constructor(readonly why: "stopped" | "replaced" | "time" | "crash" | "download", readonly message: string) {}
 }
 
 export interface Listener {
@@ -24,11 +22,10 @@ class Interpreter {
   onMessage: (message: FromWorker) => void = () => {};
   private readonly worker: Worker;
 
-  constructor(urls: RuntimeUrls) {
-    this.worker = new Worker(urls.worker, { type: "module" });
+  constructor(runtime: string) {
+    this.worker = new Worker(`${runtime}/worker.js`, { type: "module" });
     this.worker.onmessage = ({ data }) => this.receive(data);
     this.worker.onerror = ({ message }) => this.receive({ kind: "failed", reason: message ?? "The worker did not load." });
-    this.send({ start: urls });
   }
 
   send(message: ToWorker): void {
@@ -55,13 +52,14 @@ export class Python {
   private spareTimer?: number;
   private abandon?: (reason: Ended) => void;
 
-  constructor(private readonly urls: RuntimeUrls) {}
+  /** `runtime` is the address of the folder of built files. */
+  constructor(private readonly runtime: string) {}
 
-  /** Runs one job, stopping any other. Rejects with `Ended`. */
-  run<Name extends keyof Jobs>(job: Name, given: Jobs[Name][0], listener: Listener): Promise<Jobs[Name][1]> {
+  /** Runs one job, stopping any other. */
+  run<Name extends keyof Jobs>(job: Name, given: Jobs[Name][0], listener: Listener): Promise<Jobs[Name][1] | Ended> {
     this.stop();
     const interpreter = this.take();
-    return new Promise((resolve, reject) => {
+    return new Promise((resolve) => {
       let timer: number | undefined;
       const finish = () => {
         clearTimeout(timer);
@@ -71,7 +69,7 @@ export class Python {
       const abandon = (this.abandon = (reason) => {
         finish();
         if (timer !== undefined) interpreter.end(); // one that is still starting is left to finish
-        reject(reason);
+        resolve(reason);
       });
       const begin = () => {
         if (this.abandon !== abandon) return;
@@ -109,14 +107,14 @@ export class Python {
 
   private take(): Interpreter {
     if (!isAlive(this.current)) [this.current, this.spare] = [this.spare, undefined];
-    if (!isAlive(this.current)) this.current = new Interpreter(this.urls);
+    if (!isAlive(this.current)) this.current = new Interpreter(this.runtime);
     return this.current!;
   }
 
   private prepareSpare(): void {
     clearTimeout(this.spareTimer);
     this.spareTimer = setTimeout(() => {
-      if (!isAlive(this.spare)) this.spare = new Interpreter(this.urls);
+      if (!isAlive(this.spare)) this.spare = new Interpreter(this.runtime);
     }, SPARE_DELAY_MS);
   }
 }
@@ -126,6 +124,6 @@ function isAlive(interpreter?: Interpreter): boolean {
 }
 
 function failure(begun: boolean, reason: string): Ended {
-  if (!begun) return new Ended("download", `Python could not be loaded. Your code is safe. Check the connection. (${reason})`);
+  if (!begun) return new Ended("download", `Python could not be fetched. Your code is safe. Check the connection and retry, or reload the page. (${reason})`);
   return new Ended("crash", `Python crashed, and will start afresh. Very deep nesting or recursion can do that. (${reason})`);
 }

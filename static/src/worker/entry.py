@@ -4,6 +4,7 @@ import gc
 import json
 import random
 import sys
+from functools import partial
 from importlib import import_module
 
 # Importing from source takes the browser seconds, so whatever an exercise is likely to need is loaded now.
@@ -14,7 +15,7 @@ jobs = import_module("checker.jobs")
 load_checks = jobs.load_checks
 
 
-def answer(request, announce, streams=(sys.stdout, sys.stderr)):
+def answer(announce, request, streams=(sys.stdout, sys.stderr)):
     random.seed()  # or every run would draw the numbers that the snapshot was about to
     try:
         return jobs.answer(request, announce)
@@ -24,9 +25,13 @@ def answer(request, announce, streams=(sys.stdout, sys.stderr)):
                 stream.flush()
 
 
+def answering(announce):
+    return partial(answer, announce)
+
+
 # One job now, for the modules that are only imported on first use.
 WARM_UP = "import dataclasses\n@dataclasses.dataclass(frozen=True)\nclass Point:\n    x: int\nPoint(1).x = 2"
-answer(json.dumps({"job": "check", "code": WARM_UP, "checks": "", "seed": 0}), print)
+answer(print, json.dumps({"job": "check", "code": WARM_UP, "checks": "", "seed": 0}))
 del sys.modules["practice"]
 gc.collect()
 gc.freeze()

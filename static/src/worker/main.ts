@@ -30,8 +30,9 @@ function captureOutput(pyodide: PyodideAPI): () => void {
 
 function serve(pyodide: PyodideAPI): (request: string, checks?: string) => void {
   const restartOutput = captureOutput(pyodide);
-  const { answer, load_checks: loadChecks } = pyodide.pyimport("entry");
-  const announce = (name: string, passed: number) => send({ kind: "checking", name, passed });
+  const { answering, load_checks: loadChecks } = pyodide.pyimport("entry");
+  // Handed over once, ahead of any checkpoint: Pyodide lists JavaScript objects outside the memory that is restored.
+  const answer = answering((name: string, passed: number) => send({ kind: "checking", name, passed }));
   let restore: (() => void) | undefined;
   let compiled: string | undefined;
   return (request, checks) => {
@@ -41,19 +42,24 @@ function serve(pyodide: PyodideAPI): (request: string, checks?: string) => void 
     }
     restore ??= checkpoint(pyodide);
     restartOutput();
-    send({ kind: "reply", json: answer(request, announce) });
+    send({ kind: "reply", json: answer(request) });
     restore();
   };
 }
 
-let run: ReturnType<typeof serve>;
+function fail(error: unknown): void {
+  send({ kind: "failed", reason: String(error).trim().split("\n").at(-1)! });
+}
 
-onmessage = async ({ data }: MessageEvent<ToWorker>) => {
-  try {
-    if ("request" in data) return run(data.request, data.checks);
-    run = serve(await boot(data.start));
-    send({ kind: "ready" });
-  } catch (error) {
-    send({ kind: "failed", reason: String(error).trim().split("\n").at(-1)! });
-  }
-};
+function listen(run: ReturnType<typeof serve>): void {
+  onmessage = ({ data }: MessageEvent<ToWorker>) => {
+    try {
+      run(data.request, data.checks);
+    } catch (error) {
+      fail(error);
+    }
+  };
+  send({ kind: "ready" });
+}
+
+boot().then(serve).then(listen, fail);

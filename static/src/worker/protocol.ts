@@ -49,10 +49,7 @@ export interface Jobs {
   experiment: [{ example: string; cases: string[]; choices: string[] }, { outcomes: { outcome: string; shown: string }[] }];
 }
 
-/** The address of each runtime file. */
-export type RuntimeUrls = Record<"worker" | "loader" | "module" | "wasm" | "stdlib" | "lock" | "snapshot", string>;
-
-export type ToWorker = { start: RuntimeUrls } | { request: string; checks?: string };
+export type ToWorker = { request: string; checks?: string };
 
 export type FromWorker =
   | { kind: "ready" }

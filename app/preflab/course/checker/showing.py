@@ -16,6 +16,8 @@ _BRACKETS: dict[type, tuple[str, str]] = {dict: ("{", "}"), list: ("[", "]"), tu
 
 def visible(text: str) -> str:
     """Escape whatever has no shape of its own. `repr` misses combining marks, and a few blank letters."""
+    if text.isascii() and text.isprintable():
+        return text
     return "".join(ascii(character)[1:-1] if _is_invisible(character) else character for character in text)
 
 

@@ -1,8 +1,10 @@
 """Records a run line by line, so that it can be stepped through in both directions."""
 
+import ast
 import sys
-from collections.abc import Collection, Iterator
+from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
+from functools import cache
 from inspect import isclass, ismodule, isroutine
 from io import StringIO
 from types import FrameType
@@ -29,7 +31,7 @@ class TraceFull(BaseException):
 
 
 class Tracer:
-    def __init__(self, files: Collection[str], output: StringIO) -> None:
+    def __init__(self, files: Mapping[str, str], output: StringIO) -> None:
         self.steps: list[Step] = []
         self._files = files
         self._output = output
@@ -68,17 +70,30 @@ class Tracer:
     def _add(self, frame: FrameType, event: str) -> None:
         if self.full:
             raise TraceFull
-        code = frame.f_code
-        self.steps.append(
-            Step(
-                file=code.co_filename,
-                line=frame.f_lineno or 1,
-                function=code.co_qualname,
-                event=event,
-                variables={name: show(value) for name, value in frame.f_locals.items() if _is_data(name, value)},
-                printed=self._output.tell(),
-            )
+        code, line = frame.f_code, frame.f_lineno or 1
+        start = _statement_starts(self._files[code.co_filename]).get(line)
+        step = Step(
+            file=code.co_filename,
+            line=start or line,
+            function=code.co_qualname,
+            event=event,
+            variables={name: show(value) for name, value in frame.f_locals.items() if _is_data(name, value)},
+            printed=self._output.tell(),
         )
+        if not (start and self.steps[-1:] == [step]):
+            self.steps.append(step)
+
+
+@cache
+def _statement_starts(source: str) -> dict[int, int]:
+    """For each line of a wrapped statement, its first. Python visits every line of a long dict; a reader need not."""
+    simple = (node for node in ast.walk(ast.parse(source)) if isinstance(node, ast.stmt) and not _has_block(node))
+    spans = (range(node.lineno, (node.end_lineno or node.lineno) + 1) for node in simple)
+    return {line: span.start for span in spans if len(span) > 1 for line in span}
+
+
+def _has_block(statement: ast.stmt) -> bool:
+    return hasattr(statement, "body") or isinstance(statement, ast.Match)
 
 
 def _is_data(name: str, value: object) -> bool:

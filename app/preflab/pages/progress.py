@@ -1,0 +1,11 @@
+"""A learner's guidance, browser practice and local evidence, all of which are read from their own browser."""
+
+import streamlit as st
+
+from preflab.pages import widgets
+from preflab.pages.practice import listed_course
+
+
+def show() -> None:
+    st.title("Progress", anchor=False)
+    widgets.mount("progress", {"course": listed_course()})

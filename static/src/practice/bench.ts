@@ -1,0 +1,150 @@
+// Where code is run: the buttons, and the panes that answer them.
+import { button } from "../lib/course";
+import { addPractice } from "../lib/records";
+import { fill, h } from "../lib/widget";
+import type { Trace } from "../worker/protocol";
+import { Drafts } from "./drafts";
+import { type Checked, feedback, problemView } from "./feedback";
+import type { Lesson } from "./lesson-data";
+import { Ended, type Python } from "./python";
+import { Runner } from "./runner";
+import { TraceView } from "./trace";
+
+const GUIDED_SEED = 0;
+const INVITATION = "Press Run checks, or Ctrl-Enter. Python runs on this device, and is no sandbox for code that you do not trust.";
+
+export class Bench {
+  readonly drafts: Drafts;
+  readonly runner: Runner;
+  /** The latest run of the checks. */
+  checked?: Checked;
+  onAsk = () => {};
+  private readonly tracer: TraceView;
+  private readonly summary = h("strong", { "data-testid": "check-summary", role: "status" });
+  private readonly edited = h("span", { class: "small muted", hidden: true }, "Edited since");
+  private readonly feedback = h("div", { "data-testid": "feedback", "data-empty": INVITATION });
+  private readonly panes = h("div", { class: "panes", "data-lead": "neither" });
+
+  constructor(parent: HTMLElement, private readonly lesson: Lesson, python: Python, signal: AbortSignal) {
+    const events = {
+      changed: () => this.followEdit(),
+      modeChanged: () => (this.runner.abandon(), this.clearFeedback()),
+      submitted: () => (this.drafts.shown === this.drafts.mode ? this.check() : this.run()),
+    };
+    this.runner = new Runner(python);
+    this.tracer = new TraceView(parent, signal);
+    this.drafts = new Drafts(parent, lesson, events, signal);
+    fill(this.panes, this.pane("Feedback", this.feedback, this.summary, this.edited), this.pane("Output", this.runner.output));
+    parent.append(this.tracer.code, this.toolbar(), this.runner.trouble, this.panes, this.tracer.controls);
+    signal.addEventListener("abort", () => this.runner.abandon());
+  }
+
+  async check(seed = this.drafts.mode === "guided" ? GUIDED_SEED : 1 + Math.floor(Math.random() * 999_999)): Promise<void> {
+    const { lesson, drafts } = this;
+    drafts.show(drafts.mode);
+    this.clearFeedback();
+    const attempt = { mode: drafts.mode, code: drafts.code(drafts.mode), seed };
+    let reached: { name?: string; passed: number } = { passed: 0 };
+    const given = { code: attempt.code, checks: lesson.checks, seed };
+    const reply = await this.runner.perform("check", given, () => this.check(seed), (name, passed) => (reached = { name, passed }));
+    if (!(reply instanceof Ended)) {
+      const failed = reply.results.filter(({ failure }) => failure).map(({ name }) => name);
+      return this.report({ ...attempt, ...reply, passed: reply.results.length - failed.length }, failed);
+    }
+    if (reply.why === "replaced" || reply.why === "download") return;
+    const unfinished = reached.name ? `The run ended during this check: ${lesson.rules[reached.name]}` : "The run ended before the first check, while your file was being loaded.";
+    const checked = { ...attempt, results: [], problem: null, support: [], passed: reached.passed, unfinished, endedIn: reached.name };
+    this.report(checked, reply.why === "stopped" ? undefined : reached.name ? [reached.name] : []);
+  }
+
+  async run(): Promise<void> {
+    this.tracer.close();
+    this.drafts.mark();
+    this.panes.dataset.lead = "output";
+    const reply = await this.runner.perform("run", this.drafts.script(), () => this.run());
+    if (reply instanceof Ended) return;
+    const { output } = this.runner;
+    if (reply.problem) output.append(problemView(reply.problem));
+    else if (!output.hasChildNodes()) output.append(h("span", { class: "muted" }, "It ran to the end, and printed nothing."));
+    output.lastElementChild?.scrollIntoView({ block: "nearest" });
+    this.drafts.mark(reply.problem);
+  }
+
+  async trace(): Promise<void> {
+    const script = this.drafts.script();
+    this.showTrace(await this.runner.perform("trace", script, () => this.trace()), script.files);
+  }
+
+  /** Steps through the last call that a check makes to `code`: if the check fails, the call that failed. */
+  async traceCheck(name: string, { code, seed }: { code: string; seed: number }, shownAs?: string): Promise<void> {
+    const retry = () => this.traceCheck(name, { code, seed }, shownAs);
+    const reply = await this.runner.perform("trace_check", { code, seed, name, checks: this.lesson.checks }, retry);
+    this.showTrace(reply, { "practice.py": code }, shownAs);
+  }
+
+  private showTrace(reply: Trace | Ended, files: Record<string, string>, shownAs?: string): void {
+    if (reply instanceof Ended) return;
+    if (reply.steps.length) return this.tracer.open(reply, files, shownAs);
+    this.tracer.close();
+    this.panes.dataset.lead = "output";
+    fill(this.runner.output, reply.problem ? problemView(reply.problem) : "None of your lines ran, so there is nothing to trace.");
+    this.drafts.mark(reply.problem);
+  }
+
+  private pane(name: string, body: HTMLElement, ...status: HTMLElement[]): HTMLElement {
+    const lead = () => body.hasChildNodes() && (this.panes.dataset.lead = name.toLowerCase());
+    return h(
+      "section",
+      { class: `pane ${name.toLowerCase()}`, onfocusin: lead, tabindex: "-1" },
+      h("header", { class: "row" }, h("h2", {}, name), ...status),
+      h("div", { tabindex: "0", role: "region", "aria-label": name }, body),
+    );
+  }
+
+  private toolbar(): HTMLElement {
+    return h(
+      "div",
+      { class: "row toolbar" },
+      button("Run checks", () => this.check(), { class: "primary" }),
+      button("Run", () => this.run(), { title: "Run the file on show, without checks" }),
+      button("Trace", () => this.trace(), { title: "Step through the file on show" }),
+      this.runner.stopButton,
+      this.runner.status,
+      button("Reset", () => this.drafts.reset(), { class: "push", title: "Go back to the starter. Your code is set aside, and guidance stays." }),
+    );
+  }
+
+  private clearFeedback(): void {
+    this.checked = undefined;
+    this.summary.textContent = "";
+    this.feedback.replaceChildren();
+    this.edited.hidden = true;
+    this.drafts.mark();
+  }
+
+  /** A run is recorded only if `failed` is given: one that the learner stopped says nothing about their code. */
+  private report(checked: Checked, failed?: string[]): void {
+    const { name, version, rules } = this.lesson;
+    const { mode, seed, passed, support } = checked;
+    const total = Object.keys(rules).length;
+    const run = failed && addPractice(name, { version, mode, seed, passed, total, failed, support });
+    const unedited = () => this.drafts.shown === mode && this.drafts.code(mode) === checked.code;
+    this.checked = checked;
+    this.panes.dataset.lead = "feedback";
+    const parts = feedback(this.lesson, checked, run?.after_solution ?? false, {
+      mark: (problem) => unedited() && this.drafts.mark(problem),
+      trace: (check) => this.traceCheck(check, checked),
+      repeat: () => this.check(seed),
+      ask: () => this.onAsk(),
+    });
+    fill(this.feedback, ...parts);
+    this.summary.className = passed === total ? "good" : "bad";
+    this.summary.textContent = `${passed} of ${total} checks passed`;
+    this.edited.hidden = this.drafts.code(mode) === checked.code;
+  }
+
+  private followEdit(): void {
+    this.tracer.close();
+    this.edited.hidden = !this.checked || this.checked.code === this.drafts.code(this.checked.mode);
+  }
+}

@@ -1,0 +1,39 @@
+// Questions that a learner answers in their own words. None is scored.
+import { rendered } from "../lib/content";
+import { button } from "../lib/course";
+import type { Note } from "../lib/record-formats";
+import { onRecordsChange } from "../lib/record-storage";
+import { addGuidance, hasOpened, recordOf, saveNote } from "../lib/records";
+import { h } from "../lib/widget";
+import type { Lesson, Question } from "./lesson-data";
+
+export function questions(lesson: Lesson, signal: AbortSignal): HTMLElement {
+  const record = recordOf(lesson.name);
+  const items = lesson.questions.map((question, index) => {
+    const answer = rendered(question.answer, { class: "content aside", tabindex: "-1" });
+    const compare = button("Compare", () => {
+      addGuidance(lesson.name, "answer", index + 1);
+      compare.replaceWith(answer);
+      answer.focus();
+    });
+    return h("li", {}, ...asked(lesson, "question", question, signal), hasOpened(record, "answer", index + 1) ? answer : compare);
+  });
+  const words = "Answer in your own words first, then compare. Opening an answer is noted as guidance.";
+  return h("div", {}, h("p", { class: "small muted" }, words), h("ol", { class: "questions" }, ...items));
+}
+
+export function selfReview(lesson: Lesson, signal: AbortSignal): HTMLElement {
+  const items = lesson.self_review.map((question) => h("li", {}, ...asked(lesson, "self_review", question, signal)));
+  return h("div", {}, h("h3", {}, "Self-review, not scored"), h("ol", { class: "questions" }, ...items));
+}
+
+function asked(lesson: Lesson, kind: Note["kind"], { ask, html }: Question, signal: AbortSignal): HTMLElement[] {
+  const box = h("textarea", { rows: "2", "aria-label": ask, oninput: () => saveNote(lesson.name, { kind, ask, text: box.value }) });
+  function follow(): void {
+    const text = recordOf(lesson.name).notes.find((note) => note.kind === kind && note.ask === ask)?.text ?? "";
+    if (box.value !== text) box.value = text;
+  }
+  follow();
+  onRecordsChange(follow, signal);
+  return [rendered(html), box];
+}

@@ -1,0 +1,45 @@
+// Gives Python one job at a time, and shows its state and what it prints.
+import { button } from "../lib/course";
+import { fill, h } from "../lib/widget";
+import type { Jobs } from "../worker/protocol";
+import { Ended, type Listener, type Python } from "./python";
+
+export class Runner {
+  readonly stopButton = button("Stop", () => this.python.stop(), { disabled: true });
+  readonly status = h("span", { class: "small muted", role: "status", "data-testid": "python-state" });
+  readonly trouble = h("div", { class: "notice warning", role: "alert", hidden: true });
+  readonly output = h("pre", { "data-testid": "output", "data-empty": "What your code prints appears here." });
+  private latest?: object;
+
+  constructor(private readonly python: Python) {}
+
+  /** The job's reply, or else why there is none, which is also shown. `retry` is offered if Python cannot be fetched. */
+  async perform<Name extends keyof Jobs>(job: Name, given: Jobs[Name][0], retry: () => void, checking?: Listener["checking"]): Promise<Jobs[Name][1] | Ended> {
+    const turn = (this.latest = {});
+    this.trouble.hidden = true;
+    this.stopButton.disabled = false;
+    this.output.replaceChildren();
+    const reply = await this.python.run(job, given, {
+      starting: () => (this.status.textContent = "Starting Python…"),
+      running: () => (this.status.textContent = "Running…"),
+      output: (text) => this.output.append(text),
+      checking,
+    });
+    if (turn !== this.latest) return new Ended("replaced", "");
+    this.stopButton.disabled = true;
+    this.status.textContent = reply instanceof Ended && reply.why === "stopped" ? reply.message : "";
+    if (reply instanceof Ended && reply.why !== "stopped") {
+      fill(this.trouble, h("span", {}, reply.message), reply.why === "download" && button("Retry", retry));
+      this.trouble.hidden = false;
+    }
+    return reply;
+  }
+
+  /** Ends the job in hand, whose result nobody is waiting for any more. */
+  abandon(): void {
+    this.latest = undefined;
+    this.python.stop();
+    this.stopButton.disabled = this.trouble.hidden = true;
+    this.status.textContent = "";
+  }
+}

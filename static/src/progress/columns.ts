@@ -1,0 +1,91 @@
+// An exercise's three records, each in words. They are shown side by side, and never added up.
+import { type Listing, moment } from "../lib/course";
+import type { ExerciseRecord, Guidance, Mode, PracticeRun, Receipt } from "../lib/record-formats";
+import { hadSolution } from "../lib/records";
+import { type Child, h } from "../lib/widget";
+
+const MODES: Record<Mode, string> = { guided: "Guided", independent: "Independent" };
+
+/** `exercise` is missing for a record of one that this course does not have. */
+type Column = (record: ExerciseRecord, exercise?: Listing) => Child[];
+
+const guidance: Column = (record) => {
+  const of = (kind: Guidance["kind"]) => record.guidance.filter((entry) => entry.kind === kind);
+  const items = (kind: Guidance["kind"]) => [...new Set(of(kind).map(({ item }) => item))].sort().join(", ");
+  const notes = new Set(record.receipts.map(({ declared }) => declared.note).filter(Boolean));
+  const lines = [
+    items("hint") && `Hints opened: ${items("hint")}`,
+    items("answer") && `Answers opened: ${items("answer")}`,
+    of("solution").length > 0 && `Worked solution opened, ${moment(of("solution")[0].time)}`,
+    of("question_copied").length > 0 && `Tutor questions copied: ${of("question_copied").length}`,
+    of("question_sent").length > 0 && `Tutor questions sent: ${of("question_sent").length}`,
+    record.receipts.some(({ declared }) => declared.read_solution) && "Declared in the kit: read the solution",
+    ...[...notes].map((note) => `Declared in the kit: ${note}`),
+  ];
+  return lines.map((line) => line && h("div", {}, line));
+};
+
+const practice: Column = (record, exercise) => {
+  const isPass = (run: PracticeRun) => run.passed === run.total;
+  const kind = (run: PracticeRun) => [run.version, run.after_solution, run.support.length > 0].join();
+  return worthShowing(record.practice, isPass, kind).map((run) =>
+    entry(run, `${run.passed} of ${run.total} passed`, isPass(run), run.after_solution, [outdated(run.version, exercise)]),
+  );
+};
+
+const evidence: Column = (record, exercise) => {
+  const count = (receipt: Receipt, outcome: string) => receipt.results.filter((result) => result.outcome === outcome).length;
+  const isPass = (receipt: Receipt) => count(receipt, "passed") === receipt.results.length && !doubts(receipt, exercise).some(Boolean);
+  const kind = (receipt: Receipt) => [hadSolution(record, receipt.time), receipt.support.length > 0].join();
+  return worthShowing(record.receipts, isPass, kind).map((receipt) => {
+    const headline = `${count(receipt, "passed")} of ${receipt.results.length} passed`;
+    const source = `Python ${receipt.python} · ${receipt.file} ${receipt.file_sha256.slice(0, 12)}`;
+    return entry(receipt, headline, isPass(receipt), hadSolution(record, receipt.time), doubts(receipt, exercise), source);
+  });
+};
+
+export const COLUMNS = [
+  { id: "guidance", title: "Guidance", meaning: "Help that was used. Only ever added to.", cell: guidance },
+  { id: "practice", title: "Browser practice", meaning: "Checks run in the page. Preparation, not evidence.", cell: practice },
+  { id: "evidence", title: "Local evidence", meaning: "Receipts from the kit. Self-reported, not a certificate.", cell: evidence },
+];
+
+/** In each mode: the latest result, and the first full pass of every other kind, which a later slip does not undo. */
+function worthShowing<Run extends { mode: Mode }>(runs: Run[], isPass: (run: Run) => boolean, kind: (run: Run) => string): Run[] {
+  return Object.keys(MODES).flatMap((mode) => {
+    const inMode = runs.filter((run) => run.mode === mode);
+    const candidates = [...inMode.slice(-1), ...inMode.filter(isPass)];
+    const label = (run: Run) => isPass(run) && kind(run);
+    return candidates.filter((run, index) => candidates.findIndex((other) => label(other) === label(run)) === index);
+  });
+}
+
+function outdated(version: number, exercise?: Listing): string | false {
+  return exercise !== undefined && version !== exercise.version && `For version ${version} of the exercise, which is now at ${exercise.version}.`;
+}
+
+/** Why a receipt does not stand for a whole run of today's checks. */
+function doubts(receipt: Receipt, exercise?: Listing): (string | false)[] {
+  const ran = new Set(receipt.results.filter(({ outcome }) => outcome !== "not_run").map(({ name }) => name));
+  const current = exercise?.version === receipt.exercise_version ? exercise : undefined;
+  const missing = (current ? Object.keys(current.rules) : receipt.results.map(({ name }) => name)).filter((name) => !ran.has(name));
+  const differs = current !== undefined && receipt.checks_sha256 !== current.checks_sha256;
+  return [
+    missing.length > 0 && `Partial run: ${missing.length} did not run.`,
+    receipt.altered.length > 0 ? `Altered checks: ${receipt.altered.join(", ")}.` : differs && "Altered checks: they are not this course's.",
+    outdated(receipt.exercise_version, exercise),
+  ];
+}
+
+function entry(run: PracticeRun | Receipt, headline: string, passed: boolean, afterSolution: boolean, warnings: (string | false)[], source?: string): HTMLElement {
+  const mode = afterSolution ? "Guided, after the worked solution" : MODES[run.mode];
+  const seed = run.mode === "independent" ? ` · seed ${run.seed}` : "";
+  return h(
+    "div",
+    { class: "entry" },
+    h("div", {}, h("strong", { class: passed ? "good" : undefined }, headline), ` · ${mode}${seed}`),
+    ...warnings.map((warning) => warning && h("div", { class: "warn" }, warning)),
+    run.support.length > 0 && h("div", {}, `Supplied code used: ${run.support.join(", ")}`),
+    h("div", { class: "small muted" }, [moment(run.time), source].filter(Boolean).join(" · ")),
+  );
+}

@@ -1,0 +1,34 @@
+// One row for each exercise, and one column for each record.
+import type { Listing } from "../lib/course";
+import type { ExerciseRecord } from "../lib/record-formats";
+import { storedExercises } from "../lib/record-storage";
+import { recordOf } from "../lib/records";
+import { type Child, h } from "../lib/widget";
+import { COLUMNS } from "./columns";
+
+export interface Row {
+  name: string;
+  title: string;
+  record: ExerciseRecord;
+  exercise?: Listing;
+}
+
+/** The course in order, and then anything stored for exercises that it does not have. */
+export function storedRows(course: Listing[]): Row[] {
+  return [...new Set([...course.map(({ name }) => name), ...storedExercises()])].map((name) => {
+    const exercise = course.find((listed) => listed.name === name);
+    return { name, title: exercise?.title ?? `${name} (not in this course)`, record: recordOf(name), exercise };
+  });
+}
+
+export function recordsTable(rows: Row[], heading: (row: Row) => Child = ({ title }) => title): HTMLElement {
+  const titles = COLUMNS.map(({ title, meaning }) => h("th", { scope: "col" }, title, h("div", { class: "small muted" }, meaning)));
+  const line = (row: Row) => {
+    const cells = COLUMNS.map(({ id, cell }) => {
+      const parts = cell(row.record, row.exercise).filter(Boolean);
+      return h("td", { "data-testid": id }, ...(parts.length ? parts : [h("span", { class: "muted" }, "None")]));
+    });
+    return h("tr", { "data-testid": `progress-${row.name}` }, h("th", { scope: "row" }, heading(row)), ...cells);
+  };
+  return h("table", { class: "records" }, h("thead", {}, h("tr", {}, h("th", { scope: "col" }, "Exercise"), ...titles)), h("tbody", {}, ...rows.map(line)));
+}
