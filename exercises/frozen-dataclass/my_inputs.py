@@ -1,0 +1,21 @@
+from practice import Judgment, Verdict
+
+# Each entry is (annotator, verdict, guideline). Add one for each of the other four verdicts.
+valid = [
+    ("Mira", Verdict.A, 1),
+]
+
+# Three that must be refused, each for a different field.
+invalid = []
+
+used = {Judgment(*values).verdict for values in valid}
+print("Verdicts used, of five:", len(used))
+print("Refusals to try, of three:", len(invalid))
+
+for values in invalid:
+    try:
+        Judgment(*values)
+    except ValueError as error:
+        print(f"{values} is refused. Is this the reason you meant? {error}")
+    else:
+        print(f"{values} was kept, but should be refused.")

@@ -1,0 +1,134 @@
+"""The checks of `frozen-dataclass`. Every name here is invented."""
+
+from dataclasses import FrozenInstanceError, asdict, is_dataclass
+from enum import Enum
+
+from checker import call
+
+NAMES = ("Mira", "Tomas", "Imani", "Kenji", "Odile", "Farid")
+VALUES = ("a", "b", "tie", "abstain", "needs_review")
+
+
+def values(practice, rng, **changes):
+    annotator = f"{rng.choice(NAMES)} {rng.randrange(100)}"
+    return {"annotator": annotator, "verdict": practice.Verdict("a"), "guideline": rng.randrange(2, 50), **changes}
+
+
+def refused(practice, rng, field, *bad):
+    for value in bad:
+        call(practice.Judgment, **values(practice, rng, **{field: value})).where(f"{field} breaks the rule").refuses()
+
+
+def test_members(practice, rng):
+    """`Verdict` is an enum with the five members, named in capitals.
+
+    Write one line for each, such as `TIE = "tie"`, in a class that inherits from `StrEnum`. A tie, an abstention and a
+    call for review mean different things, so each needs a value of its own.
+    """
+    for value in rng.sample(VALUES, len(VALUES)):
+        found = call(practice.Verdict, value)
+        found.expect(isinstance(found.result, Enum) and found.result.name == value.upper(), f"Verdict.{value.upper()}")
+
+
+def test_no_other_members(practice, rng):
+    """`Verdict` has no other member.
+
+    A sixth member, such as a catch-all, would give a typing slip somewhere to hide. Keep to the five in the task.
+    """
+    call(practice.Verdict, rng.choice(("left", "both", "maybe", "skip"))).refuses()
+    listed = call(list, practice.Verdict)
+    listed.expect(all(member.value in VALUES for member in listed.result), "only the members in the task")
+
+
+def test_members_are_text(practice):
+    """Each member is also a `str`, equal to its value.
+
+    A member of a plain `Enum` does not equal its text, and cannot be written as JSON. Inherit from `StrEnum`.
+    """
+    found = call(practice.Verdict, "a")
+    found.expect(isinstance(found.result, str) and found.result == "a", "a member that equals 'a'")
+
+
+def test_valid_judgments(practice, rng):
+    """`Judgment` is a dataclass that holds the three values it was given, in the task's order.
+
+    Put `@dataclass(frozen=True)` above the class, and list `annotator`, `verdict` and `guideline` in that order. Any of
+    the five verdicts is valid. `__post_init__` only reads the fields: it assigns nothing.
+    """
+    for value in VALUES:
+        given = values(practice, rng, verdict=call(practice.Verdict, value).result)
+        built = call(practice.Judgment, *given.values())
+        built.expect(is_dataclass(built.result), "an instance of a dataclass").then(asdict).returns(given)
+
+
+def test_no_defaults(practice, rng):
+    """All three values must be given.
+
+    A default would record something that nobody said. Write `guideline: int`, with no `=` after it.
+    """
+    given = values(practice, rng)
+    del given["guideline"]
+    call(practice.Judgment, **given).where("guideline is missing").refuses(TypeError)
+
+
+def test_frozen(practice, rng):
+    """No field can be assigned once the judgment is built.
+
+    `__post_init__` runs only once, so a later assignment would go unchecked. Write `@dataclass(frozen=True)`.
+    """
+    judgment = call(practice.Judgment, **values(practice, rng)).result
+    call(setattr, judgment, "guideline", -1).where("judgment.guideline = -1 is tried").refuses(FrozenInstanceError)
+
+
+def test_annotator_type(practice, rng):
+    """An annotator that is not a `str` is refused with ValueError.
+
+    The annotation checks nothing. Test `isinstance(self.annotator, str)` before you call `.strip()`, and raise
+    `ValueError`, not `TypeError`.
+    """
+    refused(practice, rng, "annotator", rng.randrange(1, 100), None, b"Mira", ["Mira"])
+
+
+def test_blank_annotator(practice, rng):
+    """A blank annotator is refused.
+
+    `"  "` is not empty, so `not self.annotator` misses it. `.strip()` leaves nothing of a text that is all whitespace.
+    """
+    refused(practice, rng, "annotator", "", " " * rng.randrange(1, 5), "\t\n")
+
+
+def test_annotator_kept_exactly(practice, rng):
+    """The annotator is kept exactly as given.
+
+    Use `.strip()` to test the text, but do not store what it returns.
+    """
+    given = values(practice, rng, annotator=f" {rng.choice(NAMES)} Müller ")
+    built = call(practice.Judgment, **given).where("the annotator has a space at each end")
+    built.expect(built.result.annotator == given["annotator"], f"annotator={given['annotator']!r}")
+
+
+def test_verdict_is_a_member(practice, rng):
+    """A verdict that is not a member of `Verdict` is refused, even if it equals one.
+
+    `"a" == Verdict.A` is true, so `==` and `in` let plain text through. Ask `isinstance(self.verdict, Verdict)`.
+    """
+    refused(practice, rng, "verdict", "a", rng.choice(VALUES[1:]), "left", None)
+
+
+def test_guideline_type(practice, rng):
+    """A guideline that is not an `int` is refused with ValueError.
+
+    Test the type before you compare with 1. `isinstance(True, int)` is true, so ask `type(self.guideline) is int`.
+    """
+    number = rng.randrange(1, 9)
+    refused(practice, rng, "guideline", str(number), float(number), None, True)
+
+
+def test_guideline_range(practice, rng):
+    """Guideline versions start at 1.
+
+    Refuse a guideline that is `< 1`: 0 is out, and 1 is in.
+    """
+    refused(practice, rng, "guideline", 0, -rng.randrange(1, 9))
+    first = call(practice.Judgment, **values(practice, rng, guideline=1)).where("guideline is the lowest allowed")
+    first.expect(first.result.guideline == 1, "guideline=1")
