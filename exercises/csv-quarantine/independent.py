@@ -1,0 +1,3 @@
+def reconcile(source, text):
+    """Return a dict with source, rows, accepted, duplicates and quarantined."""
+    raise NotImplementedError
