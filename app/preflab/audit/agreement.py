@@ -5,8 +5,7 @@ from collections.abc import Iterator
 import numpy as np
 
 from preflab.audit.arrays import Flags, Ints
-from preflab.audit.coefficients import coefficients, cohen_kappas, confusions, tally
-from preflab.audit.personal_data import masked
+from preflab.audit.coefficients import by_vote, coefficients, cohen_kappas, confusions, tally
 from preflab.audit.report import Agreement, AnnotatorPair, Panel
 from preflab.audit.survey import ABSENT, VERDICTS, Survey
 from preflab.model.judgment import VOTES, Tier
@@ -79,10 +78,11 @@ def _annotator_pairs(survey: Survey, rows: Ints, annotators: Ints, votes: Ints) 
     activity = np.bincount(annotators[annotators != ABSENT])
     kept = np.isin(annotators, np.argsort(-activity, kind="stable")[:ANNOTATOR_LIMIT])
     twos, tables = confusions(rows[kept], annotators[kept], votes[kept])
-    names = {code: masked(survey.annotator_names[code]) for code in np.unique(twos).tolist()}
-    sizes, same = tables.sum(axis=(1, 2)).tolist(), tables.trace(axis1=1, axis2=2).tolist()
+    names, sizes = survey.annotator_names, tables.sum(axis=(1, 2))
+    raw, balances = tables.trace(axis1=1, axis2=2) / sizes, tables.sum(axis=1) + tables.sum(axis=2)
+    columns = (twos.tolist(), sizes.tolist(), cohen_kappas(tables), raw.tolist(), balances.tolist())
     found = [
-        AnnotatorPair(sorted((names[one], names[other])), n, kappa.value, kappa.low, kappa.high, agreed / n)
-        for (one, other), n, agreed, kappa in zip(twos.tolist(), sizes, same, cohen_kappas(tables), strict=True)
+        AnnotatorPair(sorted((names[one], names[other])), n, kappa.value, kappa.low, kappa.high, same, by_vote(balance))
+        for (one, other), n, kappa, same, balance in zip(*columns, strict=True)
     ]
     return sorted(found, key=lambda pair: (-pair.n, pair.annotators))

@@ -1,6 +1,7 @@
 """Agreement coefficients over the three votes: first candidate, second candidate, tie."""
 
 from collections.abc import Callable, Iterable, Sequence
+from typing import Any
 
 import numpy as np
 from msgspec import Struct
@@ -13,6 +14,8 @@ from preflab.model.judgment import VOTES, Verdict
 RESAMPLES = 1000
 ENOUGH_PAIRS = 10
 """With fewer pairs than this a coefficient gets no interval, and is shown as "not enough data"."""
+
+_VOTE_NAMES = tuple(vote.value for vote in VOTES)
 
 
 class Estimate(Struct, frozen=True):
@@ -42,6 +45,10 @@ def tally(items: Ints, votes: Ints) -> Ints:
     return np.bincount(items * 3 + votes, minlength=3 * (int(items.max(initial=-1)) + 1)).reshape(-1, 3)
 
 
+def by_vote(counts: Sequence[int]) -> dict[str, int]:
+    return dict(zip(_VOTE_NAMES, counts, strict=True))
+
+
 def agreement_of(verdicts: Iterable[Sequence[Verdict]]) -> Coefficients:
     """The coefficients for each pair's verdicts. Abstentions and `needs_review` are not votes."""
     return coefficients(np.array([[given.count(vote) for vote in VOTES] for given in verdicts], int).reshape(-1, 3))
@@ -53,7 +60,7 @@ def coefficients(counts: Ints) -> Coefficients:
     Items with the same counts are interchangeable, so a resample is one multinomial draw over the distinct rows.
     """
     counts = counts[counts.sum(axis=1) >= 2]
-    balance = {vote.value: int(total) for vote, total in zip(VOTES, counts.sum(axis=0), strict=True)}
+    balance = by_vote(counts.sum(axis=0).tolist())
     if not len(counts):
         return Coefficients(0, balance, Estimate(), Estimate(), Estimate(), None)
     shape = counts.max(axis=0) + 1
@@ -67,6 +74,10 @@ def coefficients(counts: Ints) -> Coefficients:
     agreeing = (rows * (rows - 1)).sum(axis=1) / (size - 1)
     matched, totals = weights @ agreeing, weights @ rows
     raw = weights @ (agreeing / size) / len(counts)
+    if resamples and (rows.max(axis=1) == size).all():
+        # Every resample of full agreement agrees fully too, which would claim certainty.
+        least = np.linspace(_least_agreement(len(counts)), 1, resamples)
+        raw[1:], matched[1:], totals[1:] = least, least * totals[0].sum(), totals[0]
     return Coefficients(
         n=len(counts),
         balance=balance,
@@ -75,6 +86,11 @@ def coefficients(counts: Ints) -> Coefficients:
         alpha_unordered=_estimate(lambda: _alpha(2 * matched, totals + totals[:, [1, 0, 2]])),
         fleiss=_estimate(lambda: _fleiss(raw, totals)) if size.min() == size.max() else None,
     )
+
+
+def _least_agreement(n: Any) -> Any:
+    """The lower end of Wilson's interval for `n` agreements out of `n`."""
+    return n / (n + Z_95**2)
 
 
 def _alpha(matched: Floats, totals: Floats) -> Floats:
@@ -125,6 +141,8 @@ def cohen_kappas(tables: Ints) -> list[Estimate]:
     influence = np.eye(3) - (columns[:, :, None] + rows[:, None, :]) * (1 - kappa)[:, None, None]
     variance = ((cells * influence**2).sum(axis=(1, 2)) - (kappa - chance * (1 - kappa)) ** 2) / (n * room**2)
     reach = Z_95 * np.sqrt(variance.clip(0))
+    # The formula gives no width at full agreement, or where one annotator only ever says one thing.
+    reach = np.where(variance > 1e-9, reach, (1 - _least_agreement(n)) / room)
     figures = np.column_stack((kappa, (kappa - reach).clip(-1), (kappa + reach).clip(max=1))).tolist()
     return [
         Estimate(*(figure if size >= ENOUGH_PAIRS else figure[:1])) if known else Estimate()

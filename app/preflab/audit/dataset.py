@@ -34,6 +34,11 @@ class LastAudit(NamedTuple):
     is_current: bool  # the data has not changed since
 
 
+class LastSplit(NamedTuple):
+    event: events.Event | None  # of the last split that assigned any pair: its ratios, seed and count
+    withheld: int
+
+
 class Split(Struct, frozen=True):
     sizes: dict[str, int]  # of every split, with the pairs that it had before
     assigned: int
@@ -94,6 +99,13 @@ def _prompts_of(workspace: Workspace, dataset_name: str) -> Evaluation:
     return Evaluation(dataset.name, prompts, numbered_by="pair")
 
 
+def size_of(workspace: Workspace, dataset_name: str) -> int:
+    """How many pairs an audit would read."""
+    dataset = datasets.find(workspace, dataset_name)
+    with workspace.read() as connection:
+        return standings.totals(connection, dataset).pairs
+
+
 def last_audit(workspace: Workspace, dataset_name: str) -> LastAudit | None:
     """The kept report, with its examples as they are now."""
     dataset = datasets.find(workspace, dataset_name)
@@ -147,3 +159,10 @@ def split(
         findings.replace(connection, dataset.id, {BRIDGE: plan.withheld})
     sizes = dict.fromkeys(SPLITS, 0) | Counter(name for _, name, _ in placed)
     return Split(sizes, len(plan.assigned), plan.withheld, len(leaks))
+
+
+def last_split(workspace: Workspace, dataset_name: str) -> LastSplit:
+    dataset = datasets.find(workspace, dataset_name)
+    with workspace.read() as connection:
+        logged = events.newest(connection, dataset.id, "split", limit=1)
+        return LastSplit(logged[0] if logged else None, findings.count(connection, dataset.id, BRIDGE))

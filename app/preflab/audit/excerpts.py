@@ -3,6 +3,7 @@
 import re
 
 from preflab.audit.personal_data import masked
+from preflab.audit.prompts import asked
 from preflab.audit.report import Excerpt
 from preflab.model.content import Candidate, text_of
 from preflab.model.dataset import Case
@@ -14,7 +15,7 @@ _UNPRINTABLE = re.compile(r"[\x00-\x08\x0b\x0c\x0e-\x1f\x7f-\x9f\ud800-\udfff]")
 
 def excerpt(case: Case, criterion: str, evidence: str) -> Excerpt:
     pair = case.pair
-    texts = (_shortened(text_of(pair.prompt.content)), _candidate(pair.a), _candidate(pair.b), evidence)
+    texts = (_shortened(asked(pair.prompt)), _candidate(pair.a), _candidate(pair.b), evidence)
     prompt, a, b, evidence = (_UNPRINTABLE.sub("�", text) for text in texts)
     return Excerpt(case.id, prompt, a, b, case.outcome(criterion).winner, case.split, evidence)
 

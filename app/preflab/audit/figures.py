@@ -1,14 +1,16 @@
 """The sentences, tables and charts of a report, for the page, the HTML file and the terminal to draw alike."""
 
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from typing import NamedTuple
 
 from preflab.audit.coefficients import Estimate
 from preflab.audit.report import Finding, Panel, Report
-from preflab.audit.shares import Share
+from preflab.audit.shares import Share, share
 from preflab.audit.wording import counted, listing
 
 Table = list[dict[str, str | int]]
+
+_CHARTED_KAPPAS, _CHARTED_MODELS, _CHARTED_GROUPS = 15, 80, 5
 
 CAVEAT = (
     "A label is a declared opinion. An audit finds patterns that often spoil training; passing it does not show that "
@@ -42,6 +44,9 @@ class Chart(NamedTuple):
     high: float
     percent: bool = False
 
+    def tick(self, value: float) -> str:
+        return f"{value:.0%}" if self.percent else f"{value:.2g}"
+
 
 def overview(report: Report) -> str:
     words = f"{counted(report.pairs, 'pair')} on {counted(report.prompts, 'prompt')}"
@@ -62,7 +67,8 @@ def headline(report: Report) -> str:
     panel = report.agreement.panels[report.agreement.headline]
     sentence = (
         f"Krippendorff's alpha{', unordered' if panel.order_from_label else ''} for {panel_name(report, panel)}: "
-        f"{panel.alpha}, on {counted(panel.coefficients.n, 'pair')} with two votes or more ({_balance(panel)})."
+        f"{panel.alpha}, on {counted(panel.coefficients.n, 'pair')} with two votes or more "
+        f"({_balance(panel.coefficients.balance)})."
     )
     if panel.alpha.value is None:
         sentence += " Every vote is the same, so there is no chance agreement to compare with."
@@ -76,15 +82,15 @@ def panel_name(report: Report, panel: Panel) -> str:
     return f"{panel.name}, under {panel.criterion}" if several else panel.name
 
 
-def _balance(panel: Panel) -> str:
-    return "first {a:,}, second {b:,}, tie {tie:,}".format_map(panel.coefficients.balance)
+def _balance(votes: Mapping[str, int]) -> str:
+    return "first {a:,}, second {b:,}, tie {tie:,}".format_map(votes)
 
 
 def panel_table(panel: Panel) -> Table:
     figures = panel.coefficients
     rows = {
         "Pairs with two votes or more": f"{figures.n:,}",
-        "Their votes": _balance(panel),
+        "Their votes": _balance(panel.coefficients.balance),
         "Not votes": "abstain {abstain:,}, needs review {needs_review:,}".format_map(panel.verdicts),
         "Named annotators": f"{panel.annotators:,}",
     }
@@ -98,13 +104,18 @@ def panel_table(panel: Panel) -> Table:
     return [{"Measure": measure, "Value": value} for measure, value in rows.items()]
 
 
+def _percentages(part: Share | None) -> str:
+    return f"{part.value:.0%} ({part.low:.0%} to {part.high:.0%})" if part else "not enough data"
+
+
 def kappa_table(panel: Panel) -> Table:
     return [
         {
             "Annotators": " and ".join(pair.annotators),
             "Pairs": pair.n,
-            "Raw agreement": f"{pair.raw:.0%}",
             "Cohen's kappa": str(pair.estimate),
+            "Raw agreement": _percentages(share(round(pair.raw * pair.n), pair.n)),
+            "Their votes": _balance(pair.balance),
         }
         for pair in panel.annotator_pairs
     ]
@@ -139,34 +150,38 @@ def reward_sentence(report: Report) -> str:
     return sentence
 
 
-def _chart(estimates: Mapping[str, Estimate], low: float, high: float) -> Chart:
+def _chart(rows: Iterable[tuple[str, Estimate, str]], low: float, high: float) -> Chart:
+    """From a label, an estimate and the sample behind it. Estimates without an interval are left out."""
     points = [
-        Point(label, each.value, each.low, each.high, str(each))
-        for label, each in estimates.items()
+        Point(label, each.value, each.low, each.high, f"{each} on {sample}")
+        for label, each, sample in rows
         if each.value is not None and each.low is not None and each.high is not None
     ]
     return Chart(points, 0, min([low, *(p.low for p in points)]), max([high, *(p.high for p in points)]))
 
 
 def alpha_chart(report: Report) -> Chart:
-    return _chart({panel_name(report, panel): panel.alpha for panel in report.agreement.panels}, 0, 1)
+    panels = report.agreement.panels
+    return _chart(((panel_name(report, p), p.alpha, counted(p.coefficients.n, "pair")) for p in panels), 0, 1)
 
 
-def kappa_chart(panel: Panel, limit: int = 15) -> Chart:
+def kappa_chart(panel: Panel) -> Chart:
     """For the annotators with the most pairs in common."""
-    return _chart({" and ".join(pair.annotators): pair.estimate for pair in panel.annotator_pairs[:limit]}, 0, 1)
+    twos = panel.annotator_pairs[:_CHARTED_KAPPAS]
+    return _chart(((" and ".join(two.annotators), two.estimate, counted(two.n, "pair")) for two in twos), 0, 1)
 
 
 def model_charts(report: Report) -> list[Chart]:
-    """One for each group of models that can be compared."""
-    groups: dict[int, dict[str, Estimate]] = {}
-    for model in report.models:
-        groups.setdefault(model.group, {})[model.name] = Estimate(model.strength, model.low, model.high)
-    return [_chart(estimates, -0.5, 0.5) for estimates in groups.values()]
+    """One for each of the largest groups of models that can be compared."""
+    groups: dict[int, list[tuple[str, Estimate, str]]] = {}
+    for model in report.models[:_CHARTED_MODELS]:
+        estimate, votes = Estimate(model.strength, model.low, model.high), model.wins + model.losses + model.ties
+        groups.setdefault(model.group, []).append((model.name, estimate, counted(votes, "vote")))
+    return [_chart(rows, -0.5, 0.5) for rows in groups.values()][:_CHARTED_GROUPS]
 
 
 def share_chart(shares: Mapping[str, Share]) -> Chart:
-    points = [Point(label, share.value, share.low, share.high, str(share)) for label, share in shares.items()]
+    points = [Point(label, each.value, each.low, each.high, str(each)) for label, each in shares.items()]
     return Chart(points, 0.5, 0, 1, percent=True)
 
 

@@ -19,6 +19,7 @@ class AnnotatorPair(Struct, frozen=True, gc=False):
     low: float | None
     high: float | None
     raw: float
+    balance: dict[str, int]  # the votes of both
 
     @property
     def estimate(self) -> Estimate:
@@ -87,6 +88,8 @@ class Report(Struct, frozen=True):
     judgments: int  # each annotator's latest
     prompts: int
     criterion: str
+    max_length: int
+    against: str | None  # the name of the evaluation set
     outcomes: dict[str, int]
     splits: dict[str, int]
     agreement: Agreement

@@ -87,9 +87,15 @@ class CrossValidation(Struct, frozen=True):
     belief: Floats  # each pair's held-out probability that its winner wins
 
 
-def cross_validate(responses: Responses, winners: Ints, losers: Ints, groups: Ints) -> CrossValidation | None:
-    """Score each pair with a model that saw nothing of its prompt group. None where there is not enough data."""
-    group_count = len(np.unique(groups))
+def cross_validate(
+    responses: Responses, winners: Ints, losers: Ints, groups: Ints, independent: int | None = None
+) -> CrossValidation | None:
+    """Score each pair with a model that saw nothing of its prompt group. None where there is not enough data.
+
+    Each group weighs the same in a fit, or a prompt with many answers would teach the model its own words.
+    """
+    distinct, which = np.unique(groups, return_inverse=True)
+    group_count = len(distinct)
     if len(winners) < ENOUGH_PAIRS or group_count < 2:
         return None
     from sklearn.model_selection import GroupKFold  # scikit-learn takes a second to load, and only fitting needs it
@@ -98,33 +104,35 @@ def cross_validate(responses: Responses, winners: Ints, losers: Ints, groups: In
     margins, by_length = np.zeros(len(winners)), np.zeros(len(winners))
     for seen, unseen in GroupKFold(min(FOLDS, group_count), shuffle=True, random_state=0).split(winners, groups=groups):
         sample = np.random.default_rng(0).permutation(seen)[:TRAINING_LIMIT]
-        weights = fit(responses.features(winners[sample]) - responses.features(losers[sample]))
+        differences = responses.features(winners[sample]) - responses.features(losers[sample])
+        weights = fit(differences, 1 / np.bincount(which[sample])[which[sample]])
         for part in np.array_split(unseen, len(unseen) // _SCORING_BATCH + 1):
             margins[part] = responses.features(winners[part]) @ weights - responses.features(losers[part]) @ weights
         by_length[unseen] = longer[unseen] * np.sign(longer[seen].sum())
     # A penalised fit is too timid. One factor, fitted on the held-out margins, calibrates its probabilities.
     scale = max(0.0, float(fit(sparse.csr_array(margins[:, None]))[0]))
-    return CrossValidation(RewardScores(group_count, accuracy(margins), accuracy(by_length)), expit(scale * margins))
+    scores = RewardScores(group_count, accuracy(margins, independent), accuracy(by_length, independent))
+    return CrossValidation(scores, expit(scale * margins))
 
 
-def fit(differences: sparse.csr_array) -> Floats:
+def fit(differences: sparse.csr_array, importance: Floats | None = None) -> Floats:
     """The weights under which the differences (winner minus loser) are most likely to be positive."""
     from sklearn.exceptions import ConvergenceWarning
     from sklearn.linear_model import LogisticRegression
 
     if differences.shape[0] == 1:
-        differences = sparse.vstack((differences, differences), format="csr")
+        differences, importance = sparse.vstack((differences, differences), format="csr"), None
     # The loss is the same for a row negated and labelled the other way, and scikit-learn needs to see both labels.
     signs = np.resize(np.array([1, -1], np.float32), differences.shape[0])
     model = LogisticRegression(fit_intercept=False, max_iter=50)
     # One thread, so that sums are made in one order and a report is the same every time.
     with threadpool_limits(1), warnings.catch_warnings(action="ignore", category=ConvergenceWarning):
-        return np.asarray(model.fit(sparse.diags_array(signs) @ differences, signs).coef_[0])
+        return np.asarray(model.fit(sparse.diags_array(signs) @ differences, signs, importance).coef_[0])
 
 
-def accuracy(margins: Floats) -> Share:
+def accuracy(margins: Floats, independent: int | None = None) -> Share:
     """The share of winners that have the higher reward. Two equal rewards count as half right."""
-    right = share(int((margins > 0).sum() + (margins == 0).sum() // 2), len(margins))
+    right = share(int((margins > 0).sum() + (margins == 0).sum() // 2), len(margins), independent)
     assert right is not None
     return right
 

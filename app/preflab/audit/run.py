@@ -1,6 +1,7 @@
 """A whole audit of some cases, wherever they come from."""
 
-from collections.abc import Callable, Collection, Iterable, Mapping, Sequence
+from collections import Counter
+from collections.abc import Callable, Iterable, Sequence
 from itertools import islice
 
 import numpy as np
@@ -24,21 +25,6 @@ Fetch = Callable[[list[int]], Iterable[Case]]
 
 EXAMPLES = 3
 _READING = 0.65  # of the whole time
-
-
-def audit_cases(
-    name: str,
-    cases: Iterable[Case],
-    fetch: Fetch,
-    *,
-    total: int = 0,
-    withheld: Collection[int] = frozenset(),
-    mentions: Mapping[int, Sequence[str]] | None = None,
-    progress: Progress = silent,
-) -> Report:
-    """The report on a stream of `total` cases. Withheld and restricted pairs are counted, but appear only as IDs."""
-    report, _ = examine(name, cases, Options(withheld=withheld, mentions=mentions or {}), total, progress)
-    return with_excerpts(report, fetch)
 
 
 def audit_list(cases: Sequence[Case], options: Options | None = None) -> Report:
@@ -72,6 +58,8 @@ def examine(
         judgments=len(survey.judgments.row),
         prompts=len(np.unique(survey.pairs.prompt)),
         criterion=criterion,
+        max_length=options.max_length,
+        against=options.against.name if options.against else None,
         outcomes=_counted(survey.labels, survey.label_names),
         splits=_counted(survey.pairs.split, survey.splits.names),
         agreement=agreement(survey),
@@ -104,14 +92,14 @@ def with_excerpts(report: Report, fetch: Fetch) -> Report:
 
 
 def _finding(survey: Survey, check: Check, result: Result, count: int) -> Finding:
-    examples = [
-        Example(survey.pairs.id[list(rows)].tolist(), "" if survey.hidden[list(rows)].any() else masked(note))
-        for note, rows in islice(result.instances, 10 * EXAMPLES)
-    ]
-    # The first example of each note comes before any repeat, and those that can be shown before those that cannot.
-    notes = [example.note for example in examples]
-    ranks = sorted((not note, notes[:place].count(note), place) for place, note in enumerate(notes))
-    chosen = [examples[place] for *_, place in ranks[:EXAMPLES]]
+    # Examples that can be shown come first, and among them those with a note and a prompt that no earlier one has.
+    ranked, uses = [], Counter[object]()
+    for place, (note, rows) in enumerate(islice(result.instances, 10 * EXAMPLES)):
+        example = Example(survey.pairs.id[list(rows)].tolist(), "" if survey.hidden[list(rows)].any() else note)
+        prompt = int(survey.pairs.prompt[rows[0]])
+        ranked.append((not example.note, uses[note] + uses[prompt], place, example))
+        uses.update((note, prompt))
+    chosen = [example for *_, example in sorted(ranked)[:EXAMPLES]]
     return Finding(
         check.kind, check.title, check.meaning, result.sentence, result.checked, count, result.shares, chosen
     )

@@ -18,21 +18,24 @@ class Share(Struct, frozen=True):
     value: float
     low: float
     high: float
+    independent: int  # how many observations the `n` are worth, which is what the interval and the test go by
 
     def __str__(self) -> str:
         return f"{self.value:.0%} of {self.n:,} (95% interval {self.low:.0%} to {self.high:.0%})"
 
     def is_lopsided(self, margin: float, comparisons: int = 1) -> bool:
         """Whether it is at least `margin` from a half, and a fair coin would not explain it (exact binomial test)."""
-        chance = 2 * float(bdtr(min(self.count, self.n - self.count), self.n, 0.5))
-        return abs(self.value - 0.5) >= margin and chance * comparisons < SIGNIFICANCE
+        fewer = round(min(self.value, 1 - self.value) * self.independent)
+        chance = 2 * float(bdtr(fewer, self.independent, 0.5))
+        return abs(2 * self.count - self.n) / (2 * self.n) >= margin and chance * comparisons < SIGNIFICANCE
 
 
-def share(count: int, n: int) -> Share | None:
+def share(count: int, n: int, independent: int | None = None) -> Share | None:
     """None where there is nothing to take a share of."""
     if not n:
         return None
-    count, n = int(count), int(n)
-    centre = (count + Z_95**2 / 2) / (n + Z_95**2)
-    reach = Z_95 * sqrt(count * (n - count) / n + Z_95**2 / 4) / (n + Z_95**2)
-    return Share(count, n, count / n, max(0.0, centre - reach), min(1.0, centre + reach))
+    count, n, worth = int(count), int(n), int(independent or n)
+    value = count / n
+    centre = (value * worth + Z_95**2 / 2) / (worth + Z_95**2)
+    reach = Z_95 * sqrt(worth * value * (1 - value) + Z_95**2 / 4) / (worth + Z_95**2)
+    return Share(count, n, value, max(0.0, centre - reach), min(1.0, centre + reach), worth)

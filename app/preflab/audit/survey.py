@@ -2,7 +2,7 @@
 
 from array import array
 from collections import Counter
-from collections.abc import Collection, Hashable, Iterator, Mapping, Sequence
+from collections.abc import Hashable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
 from typing import Generic, NamedTuple, TypeVar
@@ -15,6 +15,7 @@ from preflab.audit.arrays import Flags, Ints
 from preflab.audit.leakage import Evaluation
 from preflab.audit.prompts import PromptIndex, digest
 from preflab.audit.reward_model import CrossValidation, Responses, cross_validate
+from preflab.audit.shares import Share, share
 from preflab.model.content import substance, text_of, twin_key
 from preflab.model.dataset import Case
 from preflab.model.errors import PreflabError
@@ -38,7 +39,6 @@ Name = TypeVar("Name", bound=Hashable)
 class Options:
     criterion: str | None = None  # for the headline, the models and the reward model; by default the most judged
     max_length: int = MAX_LENGTH
-    withheld: Collection[int] = frozenset()  # pairs that, like restricted ones, may appear only as IDs
     mentions: Mapping[int, Sequence[str]] = field(default_factory=dict)  # a pair's other splits
     against: Evaluation | None = None
 
@@ -81,7 +81,7 @@ class Pairs(NamedTuple):
     prompt_length: Ints
     has_text: Ints
     chosen_first: Ints
-    private: Ints
+    restricted: Ints
 
 
 class Judgments(NamedTuple):
@@ -137,7 +137,7 @@ class Survey:
         self._pairs.extend((
             case.id, self.prompts.add_pair(pair), *(digest(data) >> 1 for data in digests),
             self.models[pair.a.model], self.models[pair.b.model], self.splits[case.split], case.source,
-            len(seen.prompt), has_text, case.chosen_first, case.restricted or case.id in self.options.withheld,
+            len(seen.prompt), has_text, case.chosen_first, case.restricted,
         ))  # fmt: skip
         self._add_history(seen.row, case.judgments, case.overlap)
         return seen
@@ -189,7 +189,7 @@ class Survey:
     @cached_property
     def hidden(self) -> Flags:
         """The pairs whose text may not be shown. Their twins have the same text."""
-        return np.isin(self.pairs.twin, self.pairs.twin[self.pairs.private == 1])
+        return np.isin(self.pairs.twin, self.pairs.twin[self.pairs.restricted == 1])
 
     @cached_property
     def groups(self) -> Ints:
@@ -218,6 +218,20 @@ class Survey:
         """The digest of each of some responses."""
         return np.where(responses % 2, self.pairs.b[responses // 2], self.pairs.a[responses // 2])
 
+    def answers(self, responses: Ints) -> Ints:
+        """A number for each of some responses, the same for the same answer to the same prompt."""
+        return self.contents(responses) ^ (self.pairs.context[responses // 2] * 3)
+
+    def independent(self, these: Ints, those: Ints) -> int:
+        """How many observations some comparisons are worth. An answer that meets fifty others is only one."""
+        return min(len(np.unique(self.answers(side))) for side in (these, those))
+
+    def wins_when_ahead(self, decided: Decided, lead: Ints) -> Share | None:
+        """How often the side that has more of something wins. `lead` is each winner's amount less its loser's."""
+        won, differ = lead > 0, lead != 0
+        ahead = np.where(won, decided.winners, decided.losers)[differ]
+        return share(np.count_nonzero(won), len(ahead), self.independent(ahead, ahead ^ 1))
+
     def under(self, criterion: str) -> str:
         """The words that name a criterion in a sentence, where there are several."""
         return f" under {criterion}" if len(self.criteria.names) > 1 else ""
@@ -225,4 +239,4 @@ class Survey:
     @cached_property
     def reward(self) -> CrossValidation | None:
         _, rows, winners, losers = self.decided(self.criterion, texts_only=True)
-        return cross_validate(self.responses, winners, losers, self.groups[rows])
+        return cross_validate(self.responses, winners, losers, self.groups[rows], self.independent(winners, losers))

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable, Mapping
 
-from sqlalchemy import Connection, delete
+from sqlalchemy import Connection, delete, func, select
 
 from preflab.store.database import insert_rows
 from preflab.store.tables import findings
@@ -13,3 +13,9 @@ def replace(connection: Connection, dataset_id: int, flagged: Mapping[str, Itera
     for kind, pair_ids in flagged.items():
         connection.execute(delete(findings).where(findings.c.dataset_id == dataset_id, findings.c.kind == kind))
         insert_rows(connection, findings, [(dataset_id, kind, int(id)) for id in sorted(set(pair_ids))])
+
+
+def count(connection: Connection, dataset_id: int, kind: str) -> int:
+    return (
+        connection.scalar(select(func.count()).where(findings.c.dataset_id == dataset_id, findings.c.kind == kind)) or 0
+    )

@@ -120,11 +120,10 @@ def everything(report):
     return msgspec.json.encode(report).decode() + html.page(report)
 
 
-@pytest.mark.parametrize("how", ["restricted", "withheld"])
-def test_a_hidden_pair_and_its_twins_appear_only_as_ids(how):
-    secret = case(7, "zebra prompt", "zebra </s>", "", models=("zebra-1", "open"), restricted=how == "restricted")
+def test_a_restricted_pair_and_its_twins_appear_only_as_ids():
+    secret = case(7, "zebra prompt", "zebra </s>", "", models=("zebra-1", "open"), restricted=True)
     twin = case(8, "zebra prompt", "zebra </s>", "")
-    report = audit_list([secret, twin, case(9, b=" ")], Options(withheld={7} if how == "withheld" else set()))
+    report = audit_list([secret, twin, case(9, b=" ")])
     assert "zebra" not in everything(report)
     assert [(example.pairs, bool(example.excerpts)) for example in report.finding("blank").examples] == [
         ([9], True),
@@ -135,8 +134,10 @@ def test_a_hidden_pair_and_its_twins_appear_only_as_ids(how):
 
 def test_personal_data_is_masked_everywhere_even_where_an_excerpt_is_cut():
     note = Note(reason="Ring 202-555-0143")
-    judgments = [Judgment(Verdict.A, annotator=name, note=note) for name in ("kim@example.org", "lee@example.org")]
-    holder = case(1, "x" * 190 + " 4111 1111 1111 1111 " + "y" * 200, b="", verdicts=judgments)
+    judgments = [Judgment(Verdict.A, annotator=name, note=note) for name in ("ada", "ben")]
+    holder = case(
+        1, "x" * 190 + " 4111 1111 1111 1111 " + "y" * 200, b="", models=("kim@example.org", "m"), verdicts=judgments
+    )
     text = everything(audit_list([holder, structs.replace(holder, id=2)]))
     assert not [piece for piece in ("4111", "555-0143", "kim@") if piece in text]
     assert "[card]" in text

@@ -33,8 +33,7 @@ class _Tangles:
 
     def __init__(self, survey: Survey, decided: Decided) -> None:
         _, rows, winners, losers = decided
-        answers = survey.contents(np.stack((winners, losers))) ^ (survey.pairs.context[rows] * 3)
-        nodes, ends = np.unique(answers, return_inverse=True)
+        nodes, ends = np.unique(survey.answers(np.stack((winners, losers))), return_inverse=True)
         (tails, heads), self._size = ends.reshape(2, -1), len(nodes)
         # A win with its own reverse is a contradiction, which has its own finding.
         one_way = ~np.isin(tails * self._size + heads, heads * self._size + tails)

@@ -7,7 +7,6 @@ from collections.abc import Callable
 import numpy as np
 
 from preflab.audit.check import Check, Instance, Result, not_checked
-from preflab.audit.shares import share
 from preflab.audit.survey import Options, Seen, Survey
 
 MARGIN = 0.4
@@ -21,7 +20,7 @@ _TRAITS: dict[str, Callable[[str], object]] = {
     "starts with a line break": lambda text: text[0] in "\r\n",
     "starts in lower case": lambda text: text[:20].lstrip()[:1].islower(),
     "starts with a quotation mark": lambda text: text[0] in "\"'“",
-    "starts with an eager word": lambda text: text[:20].lstrip().startswith(("Sure", "Certainly", "Of course")),
+    "starts with a word like Sure": lambda text: text[:20].lstrip().startswith(("Sure", "Certainly", "Of course")),
     "starts with an apology": lambda text: text[:20].lstrip().startswith(("Sorry", "I'm sorry", "I apologi")),
     "ends with whitespace": lambda text: text[-1].isspace(),
     "ends without punctuation": lambda text: text[-20:].rstrip()[-1:].isalnum(),
@@ -57,10 +56,11 @@ class FormatTell(Check):
             return not_checked("No pair of two texts has a winner.")
         sentences, shares, flagged = [], {}, []
         instances: list[Instance] = []
-        for criterion, rows, winners, losers in decided:
+        for each in decided:
+            criterion, rows, winners, losers = each
             for trait, lead in zip(_TRAITS, (traits[winners] - traits[losers]).T, strict=True):
-                wins = share(np.count_nonzero(lead > 0), np.count_nonzero(lead))
-                if wins and wins.n >= COVERAGE * len(rows) and wins.is_lopsided(MARGIN, len(_TRAITS) * len(decided)):
+                wins = survey.wins_when_ahead(each, lead) if np.count_nonzero(lead) >= COVERAGE * len(rows) else None
+                if wins and wins.is_lopsided(MARGIN, len(_TRAITS) * len(decided)):
                     side, under = "winner" if wins.value > 0.5 else "loser", survey.under(criterion)
                     told = rows[lead == (1 if wins.value > 0.5 else -1)].tolist()
                     sentences.append(f"Where just one answer {trait}{under}, it wins {wins}.")

@@ -3,7 +3,6 @@
 import numpy as np
 
 from preflab.audit.check import Check, Instance, Result, not_checked
-from preflab.audit.shares import share
 from preflab.audit.survey import Survey
 
 MARGIN = 0.1
@@ -18,9 +17,10 @@ class LengthBias(Check):
     def conclude(self, survey: Survey) -> Result:
         lengths, sentences, shares, flagged = survey.responses.lengths, [], {}, []
         instances: list[Instance] = []
-        for criterion, rows, winners, losers in survey.decided_by_criterion(texts_only=True):
+        for decided in survey.decided_by_criterion(texts_only=True):
+            criterion, rows, winners, losers = decided
             lead, under = lengths[winners] - lengths[losers], survey.under(criterion)
-            longer = share(np.count_nonzero(lead > 0), np.count_nonzero(lead))
+            longer = survey.wins_when_ahead(decided, lead)
             if longer is None:
                 continue
             shares[f"Longer wins{under}"] = longer
@@ -29,7 +29,7 @@ class LengthBias(Check):
                 lead = lead if longer.value > 0.5 else -lead
                 flagged += rows[lead > 0].tolist()
                 note = "The winner has {:,} characters, and the loser {:,}."
-                widest = np.argsort(-lead, kind="stable")[:10]
+                widest = np.argsort(-lead, kind="stable")[: min(30, np.count_nonzero(lead > 0))]
                 instances += [(note.format(lengths[winners[i]], lengths[losers[i]]), [rows[i]]) for i in widest]
         if not shares:
             return not_checked("No pair with a winner has two texts of different lengths.")

@@ -3,7 +3,6 @@
 import numpy as np
 
 from preflab.audit.check import Check, Result, not_checked
-from preflab.audit.personal_data import masked
 from preflab.audit.shares import share
 from preflab.audit.survey import ABSENT, Survey
 
@@ -14,7 +13,7 @@ _LISTED = 20
 class PositionBias(Check):
     kind = "position_bias"
     title = "Position bias"
-    meaning = "Blind review shuffles the sides, so a side that wins well over half the time is being picked unread."
+    meaning = "Blind review shuffles the sides, so a side that wins far over half the time is winning by its place."
 
     def conclude(self, survey: Survey) -> Result:
         judgments = survey.judgments
@@ -38,7 +37,7 @@ class PositionBias(Check):
             suspect |= went_left == (rest.value > 0.5)
 
         listed = sorted(each, key=lambda code: (code not in biased, -each[code].n))[:_LISTED]
-        names = {code: masked(survey.annotator_names[code]) for code in listed}
+        names = {code: survey.annotator_names[code] for code in listed}
         sentence = f"In blind judgments the left side wins {overall}."
         if biased:
             sentence += f" Leaning to one side: {', '.join(names[code] for code in listed if code in biased)}."

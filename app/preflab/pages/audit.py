@@ -1,0 +1,78 @@
+"""The Audit page: run an audit, read the last one, and assign splits."""
+
+import streamlit as st
+
+from preflab.audit import figures
+from preflab.audit.dataset import LastAudit, audit, last_audit, size_of
+from preflab.audit.report import Report
+from preflab.audit.wording import counted
+from preflab.model import times
+from preflab.model.dataset import Dataset
+from preflab.pages import audit_options, audit_report, audit_splits, jobs, session, shell
+from preflab.pages.text import errors_shown, plain
+from preflab.routes.audit import PATH
+from preflab.store.workspace import Workspace
+
+_AUDITED_UNASKED = 5000  # pairs, which take a few seconds
+
+
+def show() -> None:
+    workspace = session.workspace()
+    bar = st.container(horizontal=True, vertical_alignment="center")
+    with bar:
+        st.title("Audit", width="content", anchor=False)
+        dataset = session.choose_dataset(workspace)
+    size = size_of(workspace, dataset.name) if dataset else 0
+    if dataset is None or not size:
+        st.info("There are no pairs to audit. Import a file first.")
+        shell.link("data", "Open Data")
+        return
+
+    last, job = last_audit(workspace, dataset.name), f"audit {dataset.id}"
+    with bar:
+        options = audit_options.choose(workspace, dataset, last.report if last else None)
+        asked = _buttons(dataset, last)
+    if asked or (last is None and size <= _AUDITED_UNASKED and not st.session_state.get(job)):
+        st.session_state[job] = True  # so that an audit which fails is not started again unasked
+        jobs.start(workspace, job, audit, dataset.name, **options)
+    under_way = st.container()
+    if last:
+        _standing(last)
+    elif not jobs.started(workspace, job):
+        st.info(f"Not audited yet. Run audit reads {counted(size, 'pair')}, and goes on if you leave this page.")
+    _sections(workspace, dataset, last.report if last else None)
+
+    with under_way, errors_shown():  # last, so that the report stays on the page meanwhile
+        split = audit_splits.follow(workspace, dataset)
+        if split and split.assigned:
+            jobs.start(workspace, job, audit, dataset.name, **options)
+        if jobs.follow(workspace, job) or split:
+            st.rerun()
+
+
+def _buttons(dataset: Dataset, last: LastAudit | None) -> bool:
+    is_due = last is None or not last.is_current
+    asked = st.button("Run audit", type="primary" if is_due else "secondary", icon=":material/fact_check:")
+    if last:
+        st.link_button("Download report", session.url(PATH, dataset=dataset.name), icon=":material/download:")
+    return asked
+
+
+def _standing(last: LastAudit) -> None:
+    when = times.readable(last.created_at)
+    if not last.is_current:
+        st.warning(f"The data has changed since this audit of {when}. Run it again to bring it up to date.")
+    summary = plain(f"{figures.overview(last.report)}\n{figures.headline(last.report)}")
+    st.markdown(f"{summary} :gray[{plain(f'Audited {when}.')}]")
+
+
+def _sections(workspace: Workspace, dataset: Dataset, report: Report | None) -> None:
+    *tabs, splits = st.tabs([*audit_report.SECTIONS, "Splits"], key="section", on_change="rerun", bind="query-params")
+    for tab, section in zip(tabs, audit_report.SECTIONS.values(), strict=True):
+        if report and tab.open:
+            with tab:
+                section(report)
+    if splits.open:
+        with splits:
+            audit_splits.show(workspace, dataset, report)
+    st.caption(figures.CAVEAT)

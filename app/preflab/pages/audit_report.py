@@ -1,0 +1,97 @@
+"""The sections of an audit's report."""
+
+import streamlit as st
+
+from preflab.audit import figures, html
+from preflab.audit.report import Finding, Report
+from preflab.audit.wording import counted
+from preflab.pages import shell
+from preflab.pages.text import plain
+
+COLOUR = "#5c7cfa"  # clear on a light page and on a dark one
+_ROW_HEIGHT = 26
+
+
+def _findings(report: Report) -> None:
+    ordered = figures.by_urgency(report)
+    found = [finding for finding in ordered if finding.count]
+    if not found:
+        st.info("None of the checks that could run found anything.")
+    for finding in found:
+        show_finding(report, finding)
+    for title, checked in (("Checked, and not found", True), ("Not checked", False)):
+        if quiet := [finding for finding in ordered if not finding.count and finding.checked == checked]:
+            st.subheader(title, anchor=False)
+            st.markdown("\n".join(f"- **{finding.title}.** {plain(finding.result)}" for finding in quiet))
+
+
+def show_finding(report: Report, finding: Finding) -> None:
+    with st.container(border=True, key=f"finding-{finding.kind}", gap="xsmall"):
+        with st.container(horizontal=True, vertical_alignment="center"):
+            st.markdown(f"**{finding.title}** :orange-badge[{counted(finding.count, 'pair')}]", width="stretch")
+            queue_links(report.dataset, finding.kind)
+        st.markdown(f"{plain(finding.result)} {plain(finding.meaning)}")
+        _chart(figures.share_chart(finding.shares))
+        with st.expander("Examples", type="compact"):
+            st.html(html.example_styles() + html.examples(finding))
+
+
+def queue_links(dataset_name: str, kind: str) -> None:
+    shell.link("review", "Review these", dataset=dataset_name, finding=kind)
+    shell.link("browse", "Browse these", dataset=dataset_name, finding=kind)
+
+
+def _agreement(report: Report) -> None:
+    _chart(figures.alpha_chart(report))
+    st.caption(figures.ABOUT_AGREEMENT)
+    panels = {figures.panel_name(report, panel): panel for panel in report.agreement.panels}
+    if not panels:
+        return
+    name = next(iter(panels))
+    if len(panels) > 1:
+        name = st.selectbox("Among", list(panels), report.agreement.headline or 0, width=400)
+    panel = panels[name]
+    st.table(figures.panel_table(panel), border="horizontal", hide_index=True, hide_header=True, width="content")
+    if panel.annotator_pairs:
+        st.subheader("Cohen's kappa", anchor=False)
+        st.caption("For the annotators with the most pairs in common. `preflab audit --json` lists the rest.")
+        _chart(figures.kappa_chart(panel))
+        st.dataframe(figures.kappa_table(panel), hide_index=True)
+
+
+def _models(report: Report) -> None:
+    st.subheader("Reward model", anchor=False)
+    st.markdown(plain(figures.reward_sentence(report)))
+    _chart(figures.reward_chart(report))
+    st.subheader("The candidates' models", anchor=False)
+    for sentence in figures.model_sentences(report):
+        st.markdown(plain(sentence))
+    for chart in figures.model_charts(report):
+        _chart(chart)
+    if report.models:
+        st.dataframe(figures.model_table(report), hide_index=True)
+
+
+def _chart(chart: figures.Chart) -> None:
+    """A dot and its interval for each estimate, and a dashed line to compare them with."""
+    if not chart.points:
+        return
+    ticks = {"title": None, "format": ".0%" if chart.percent else "~g", "tickCount": 6}
+    along = {"type": "quantitative", "scale": {"domain": [chart.low, chart.high]}, "axis": ticks}
+    names = {"title": None, "labelLimit": 360, "labelOverlap": False, "labelFlush": False, "labelFontSize": 13}
+    row = {"y": {"field": "label", "type": "nominal", "sort": None, "axis": names | {"grid": True, "gridOpacity": 0.5}}}
+    marks = [
+        ({"type": "rule", "strokeDash": [4, 4], "color": "gray"}, {"x": {"datum": chart.reference}}),
+        ({"type": "rule", "size": 2}, row | {"x": along | {"field": "low"}, "x2": {"field": "high"}}),
+        ({"type": "circle", "size": 90, "opacity": 1}, row | {"x": along | {"field": "value"}}),
+        ({"type": "text", "x": "width", "dx": 16, "align": "left", "color": "gray"}, row | {"text": {"field": "text"}}),
+    ]
+    st.vega_lite_chart(
+        [point._asdict() for point in chart.points],
+        {"layer": [{"mark": {"color": COLOUR, "fontSize": 13} | mark, "encoding": drawn} for mark, drawn in marks]},
+        height=_ROW_HEIGHT * len(chart.points) + 45,
+        alt="; ".join(f"{point.label}: {point.text}" for point in chart.points[:10]),
+    )
+
+
+SECTIONS = {"Findings": _findings, "Agreement": _agreement, "Models": _models}

@@ -1,0 +1,28 @@
+"""A dataset's last audit as a file, for owners."""
+
+from urllib.parse import quote
+
+from starlette.requests import Request
+from starlette.responses import HTMLResponse, Response
+
+from preflab.model.errors import NotFound
+from preflab.routes.calls import PRIVATE, get_route
+from preflab.store import datasets
+from preflab.store.workspace import Workspace
+
+PATH = "/api/audit"
+
+
+def _report(workspace: Workspace, request: Request) -> Response:
+    dataset = datasets.find(workspace, request.query_params.get("dataset", ""))
+    from preflab.audit import html  # the calculations' libraries would slow the server's start
+    from preflab.audit.dataset import last_audit
+
+    last = last_audit(workspace, dataset.name)
+    if last is None:
+        raise NotFound(f"{dataset.name} has not been audited. Open the Audit page, or run preflab audit.")
+    disposition = f"attachment; filename*=utf-8''{quote(f'{dataset.name}-audit.html', safe='')}"
+    return HTMLResponse(html.page(last.report), headers=PRIVATE | {"content-disposition": disposition})
+
+
+ROUTES = [get_route(PATH, _report)]
