@@ -35,6 +35,5 @@ def command(
 
     with progress_line() as progress:
         done = import_file(open_workspace(folder), file, dataset, options, assets=assets, progress=progress)
-    added = f"{done.dataset} gained {done.pairs:,} pairs and {done.judgments:,} judgments."
     mend = " Quarantined rows can be repaired on the Data page." if done.quarantined else ""
-    report(as_json, done, f"{in_words(done)}\n{added}{mend}")
+    report(as_json, done, f"{in_words(done)}\n{done.gain_in_words()}{mend}")

@@ -51,4 +51,4 @@ def in_words(found: "Report") -> str:
         lines.append(f"  {place} {problem.row:,}: {problem.message} [{problem.rule}]")
     if len(found.problems) > _PROBLEMS_SHOWN:
         lines.append("  ... and more, which --json lists.")
-    return "\n".join([*lines, *found.notes])
+    return "\n".join([*lines, *found.notes()])

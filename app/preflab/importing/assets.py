@@ -9,6 +9,7 @@ from collections.abc import Callable, Iterator
 from contextlib import ExitStack, contextmanager
 from dataclasses import dataclass
 from functools import cached_property, lru_cache, partial
+from io import FileIO
 from pathlib import Path
 from typing import IO, Any
 
@@ -146,7 +147,7 @@ def supply_from(place: Path | None, store: Assets | None) -> Iterator[AssetSuppl
 
 def _in_folder(folder: Path) -> dict[str, _File]:
     found = ((name, path, path.stat()) for name, path in files_in(folder))
-    return {name: _File(stat.st_size, stat.st_mtime_ns, partial(path.open, "rb")) for name, path, stat in found}
+    return {name: _File(stat.st_size, stat.st_mtime_ns, partial(FileIO, path)) for name, path, stat in found}
 
 
 def _in_zip(path: Path, stack: ExitStack) -> dict[str, _File]:

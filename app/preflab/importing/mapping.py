@@ -22,17 +22,14 @@ from preflab.model.rows import Entry
 
 
 class Mapper:
-    def __init__(
-        self, layout: Layout, roles: Roles, options: Options, date_order: DateOrder | None, assets: AssetSupply
-    ) -> None:
+    def __init__(self, layout: Layout, roles: Roles, options: Options, date_order: DateOrder | None) -> None:
         self._layout = layout
         self._roles = roles
-        self._assets = assets
         self._judge = Judge(layout, roles, options, date_order)
         self._spell = speller_for(layout, roles)
         self._plan = lru_cache(maxsize=256)(partial(plan_for, layout, roles))
 
-    def entries(self, raw: RawRow) -> list[Entry]:
+    def entries(self, raw: RawRow, assets: AssetSupply) -> list[Entry]:
         """Raises `ContractError` for the row's first fault."""
         values, votes = self._spell(raw.values), None
         if self._layout.prepare:
@@ -41,7 +38,7 @@ class Mapper:
         plan = self._plan(tuple(values))
         metadata = {name: values[name] for name in plan.others}
         read = self._pair if plan.sides else self._list
-        entries = read(values, plan, votes, metadata, raw.untyped)
+        entries = read(values, plan, votes, metadata, assets, raw.untyped)
         if "split" in plan.one or "restricted" in plan.one:
             split, restricted = _cell(cells.split, "split", values, plan), _cell(cells.flag, "restricted", values, plan)
             for entry in entries:
@@ -49,10 +46,10 @@ class Mapper:
         return entries
 
     def _pair(
-        self, values: Values, plan: Plan, votes: list[Vote] | None, metadata: Values, untyped: bool
+        self, values: Values, plan: Plan, votes: list[Vote] | None, metadata: Values, assets: AssetSupply, untyped: bool
     ) -> list[Entry]:
         given = [(values.get(column), column) for column in plan.sides]
-        prompt, (a, b) = comparison(values, plan, given, self._assets, metadata, untyped)
+        prompt, (a, b) = comparison(values, plan, given, assets, metadata, untyped)
         if plan.describes_candidates:
             a, b = _described(a, "a", values, plan), _described(b, "b", values, plan)
         if plan.chosen_first:
@@ -65,7 +62,7 @@ class Mapper:
         return [Entry(Pair(prompt, a, b, id, group, metadata or None), judgments, plan.chosen_first)]
 
     def _list(
-        self, values: Values, plan: Plan, votes: list[Vote] | None, metadata: Values, untyped: bool
+        self, values: Values, plan: Plan, votes: list[Vote] | None, metadata: Values, assets: AssetSupply, untyped: bool
     ) -> list[Entry]:
         column = plan.many.get("candidates", self._roles["candidates"])[0]
         given = _listed("candidates", values, plan)
@@ -73,7 +70,7 @@ class Mapper:
             while len(given) > 2 and cells.is_empty(given[-1][0]):
                 given.pop()
         lineups.check_count(len(given), column)
-        prompt, candidates = comparison(values, plan, given, self._assets, metadata, untyped)
+        prompt, candidates = comparison(values, plan, given, assets, metadata, untyped)
         if "models" in plan.one:
             models = _one_each(_listed("models", values, plan), len(given))
             candidates = [structs.replace(c, model=cells.name(*m)) for c, m in zip(candidates, models, strict=True)]

@@ -1,8 +1,10 @@
 """What a person can tell an import: the flags of the commands, and the controls of the Data page."""
 
-from collections.abc import Iterable
-from typing import Literal
+import shlex
+from collections.abc import Iterable, Mapping
+from typing import Any, Literal
 
+import msgspec
 from msgspec import Struct
 
 from preflab.model.errors import PreflabError
@@ -65,6 +67,16 @@ def parse_labels(flags: Iterable[str]) -> dict[str, Verdict]:
         if labels.setdefault(value, Verdict(meaning)) != meaning:
             raise PreflabError(f"--label gives {value!r} two meanings.")
     return labels
+
+
+def as_flags(mapping: Mapping[str, Any]) -> str:
+    """The flags that a source was imported with, from its stored `Options`."""
+    options, words = msgspec.convert(mapping, Options), []
+    for name in ("format", "split", "encoding", "dates", "sheet"):
+        words += [f"--{name}", value] if (value := getattr(options, name)) else []
+    words += [word for role, columns in options.roles.items() for c in columns for word in ("--map", f"{role}={c}")]
+    words += [word for value, meaning in options.labels.items() for word in ("--label", f"{value}={meaning}")]
+    return shlex.join(words + ["--model-labelled"] * options.model_labelled + ["--no-header"] * (not options.header))
 
 
 def _check_roles(roles: Roles) -> None:

@@ -5,23 +5,21 @@ from collections.abc import Callable, Generator, Iterable, Iterator
 from contextlib import closing, contextmanager
 from dataclasses import dataclass
 from functools import partial
+from io import BufferedReader
 from itertools import chain
 from pathlib import Path
 from typing import BinaryIO
 
-from msgspec import structs
-
-from dataset_tools.errors import ContractError
-from preflab.importing import cells, containers, folders, limits, recognition, survey
+from preflab.importing import containers, folders, limits, recognition, survey
 from preflab.importing.assets import AssetSupply
+from preflab.importing.columns import Values
 from preflab.importing.containers.raw import Hints, RawRow
 from preflab.importing.layout import Layout
 from preflab.importing.options import Options
+from preflab.importing.row_reader import row_reader
 from preflab.model.errors import PreflabError
-from preflab.model.judgment import Tier
-from preflab.model.names import checked_name
 from preflab.model.progress import Progress, silent
-from preflab.model.rows import Entry, Refusal, Row
+from preflab.model.rows import Refusal, Row
 
 _SAMPLE_ROWS = 200
 _MOST_SKIPPED = 10_000  # unreadable rows before the first readable one
@@ -43,7 +41,7 @@ class Reading:
         self.name = _printable(name or path.resolve().name)
         self.options = options
         self.layouts: list[Layout] = []
-        self.columns: list[str] = []
+        self.sample: list[Values] = []  # the first rows of the file that is being read
         self._assets = assets
         if path.is_dir():
             self.files = [File(_printable(name), file, True) for name, file in folders.data_files(path)]
@@ -60,21 +58,20 @@ class Reading:
         """The layouts met so far. A folder may have several."""
         return "+".join(dict.fromkeys(layout.name for layout in self.layouts))
 
+    @property
+    def columns(self) -> list[str]:
+        return recognition.columns_of(self.sample)
+
     def sha256(self) -> str:
         """A file's digest. A folder's is that of its files' digests and names, as `sha256sum` lists them."""
-        digests = []
+        digests: list[str] = []
         for file in self.files:
             with _opened(file) as stream:
-                digests.append(hashlib.file_digest(stream, "sha256").hexdigest())  # type: ignore[arg-type]
+                digests.append(hashlib.file_digest(stream, "sha256").hexdigest())
         if not self.files[0].in_folder:
             return digests[0]
         listing = "".join(f"{digest}  {file.name}\n" for digest, file in zip(digests, self.files, strict=True))
         return hashlib.sha256(listing.encode()).hexdigest()
-
-    def sample(self) -> list[RawRow]:
-        """The first rows that can be read, whatever their layout."""
-        with _opened(self.files[0]) as stream, closing(self._raw_rows(self.files[0], stream)) as rows:
-            return [row for row in _head(rows) if isinstance(row, RawRow)]
 
     def batches(
         self, progress: Progress = silent, most: int = _BATCH_ROWS
@@ -100,45 +97,16 @@ class Reading:
         )
 
     def _reader(self, file: File, sample: list[RawRow]) -> Callable[[RawRow], Row | Refusal]:
-        self.columns = recognition.columns_of(raw.values for raw in sample)
-        self.layouts.append(recognition.recognise([raw.values for raw in sample], self.options))
+        values = [raw.values for raw in sample if not raw.fault] or [raw.values for raw in sample]
+        self.sample = values
+        self.layouts.append(layout := recognition.recognise(values, self.options))
+        survey.check(values, layout, self.options)
         split = folders.split_in(file.name) if file.in_folder and not self.options.split else None
-        return row_reader(sample, self.layouts[-1], self.options, self._assets, split)
-
-
-def row_reader(
-    sample: list[RawRow], layout: Layout, options: Options, assets: AssetSupply, file_split: str | None
-) -> Callable[[RawRow], Row | Refusal]:
-    """`--split` beats a row's own split, and that beats the one in its file's name."""
-    if layout.entries and (options.roles or options.labels):
-        raise PreflabError(f"The format {layout.name} has fixed columns, so --map and --label do not apply to it.")
-    entries_of: Callable[[RawRow], list[Entry]] = (
-        partial(layout.entries, assets=assets)
-        if layout.entries
-        else survey.mapper_for(sample, layout, options, assets).entries
-    )
-    split = options.split and cells.split(checked_name(options.split, "--split"), "--split")
-    by_model = options.model_labelled and layout.entries is not None
-
-    def read(raw: RawRow) -> Row | Refusal:
-        try:
-            entries = entries_of(raw)
-        except ContractError as error:
-            return raw.refused([error])
-        except ExceptionGroup as group:
-            return raw.refused(error for error in group.exceptions if isinstance(error, ContractError))
-        if split or file_split or by_model:
-            for entry in entries:
-                entry.split = split or entry.split or file_split
-                if by_model:
-                    entry.judgments = [structs.replace(judgment, tier=Tier.MODEL) for judgment in entry.judgments]
-        return Row(raw.number, entries)
-
-    return read
+        return row_reader(values, layout, self.options, self._assets, split)
 
 
 @contextmanager
-def _opened(file: File) -> Iterator[BinaryIO]:
+def _opened(file: File) -> Iterator[BufferedReader]:
     """Whatever goes wrong inside is told with the file's name."""
     try:
         with file.path.open("rb") as stream:

@@ -63,7 +63,7 @@ def _offered(options: Options) -> list[Layout]:
 
 
 def _fits(sample: Sequence[Values], offered: list[Layout], options: Options) -> Counter[tuple[Layout, ...]]:
-    """How many rows have each set of best layouts. A column that `--map` replaces is not needed, if none fits with it."""
+    """How many rows have each set of best layouts. A column that `--map` replaces is waived, if none fits."""
 
     @cache
     def by_names(names: frozenset[str], waived: tuple[str, ...]) -> list[Layout]:

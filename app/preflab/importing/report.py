@@ -4,6 +4,7 @@ from collections.abc import Iterable
 
 from msgspec import Struct
 
+from preflab.model.content import Content, substance, text_of
 from preflab.model.rows import Refusal, Row
 
 MOST_PROBLEMS = 10_000
@@ -29,18 +30,40 @@ class Report(Struct, kw_only=True):
     columns: list[str] = []
     pairs: int = 0
     judgments: int = 0
+    # Accepted, but worth a look:
+    blank: int = 0  # rows with a response that is empty or only spaces
+    identical: int = 0  # rows with two responses that are the same
     missing_assets: int = 0  # how often a row named a file that was not supplied
 
-    @property
+    def survey(self, rows: Iterable[Row | Refusal]) -> None:
+        for row in rows:
+            if isinstance(row, Refusal):
+                self.list_problems(row)
+                continue
+            blank = identical = False
+            for entry in row.entries:
+                a, b = entry.pair.a, entry.pair.b
+                blank = blank or _is_blank(a.content) or _is_blank(b.content)
+                identical = identical or (a.content == b.content and substance(a) == substance(b))
+            self.blank += blank
+            self.identical += identical
+
+    def list_problems(self, row: Refusal) -> None:
+        if len(self.problems) < MOST_PROBLEMS:
+            self.problems += [RowProblem(row.number, p.field, p.rule, p.message, row.file) for p in row.problems]
+
     def notes(self) -> list[str]:
         """What a person should know, though no row was refused for it."""
-        missing = f"{self.missing_assets:,} named files were not supplied. Import again with assets to add them."
-        return [missing] if self.missing_assets else []
+        counted = {
+            "Rows with a blank response": self.blank,
+            "Rows with identical responses": self.identical,
+            "Named files that were not supplied, which another import with assets can add": self.missing_assets,
+        }
+        return [f"{words}: {count:,}." for words, count in counted.items() if count]
 
-    def list_problems(self, rows: Iterable[Row | Refusal]) -> None:
-        for row in rows:
-            if isinstance(row, Refusal) and len(self.problems) < MOST_PROBLEMS:
-                self.problems += [RowProblem(row.number, p.field, p.rule, p.message, row.file) for p in row.problems]
+
+def _is_blank(content: Content | None) -> bool:
+    return content is not None and not (content if isinstance(content, str) else text_of(content)).strip()
 
 
 class ImportReport(Report, kw_only=True):
@@ -48,3 +71,6 @@ class ImportReport(Report, kw_only=True):
     source: int = 0
     bytes: int = 0
     sha256: str = ""
+
+    def gain_in_words(self) -> str:
+        return f"{self.dataset} gained {self.pairs:,} pairs and {self.judgments:,} judgments."

@@ -1,14 +1,13 @@
 """What a file's first rows say of a mapping, so that a wrong or doubtful one stops before anything is read."""
 
 import re
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from contextlib import suppress
+from typing import Any
 
 from dataset_tools.errors import ContractError
 from preflab.importing import cells, dates
-from preflab.importing.assets import AssetSupply
-from preflab.importing.columns import Values, fold, has, listed
-from preflab.importing.containers.raw import RawRow
+from preflab.importing.columns import Speller, Values, fold, has, listed
 from preflab.importing.history import is_transcript
 from preflab.importing.layout import Layout, Precedence
 from preflab.importing.mapping import Mapper, speller_for
@@ -27,34 +26,49 @@ _LIKE_A_PROMPT = re.compile(
 )
 
 
-def mapper_for(sample: Sequence[RawRow], layout: Layout, options: Options, assets: AssetSupply) -> Mapper:
-    rows = [raw.values for raw in sample]
-    mapped = {role: tuple(_found(role, c, rows, layout) for c in columns) for role, columns in options.roles.items()}
+def check(sample: Sequence[Values], layout: Layout, options: Options) -> None:
+    if layout.entries:
+        if options.roles or options.labels:
+            raise PreflabError(f"The format {layout.name} has fixed columns, so --map and --label do not apply to it.")
+        return
+    for role, columns in options.roles.items():
+        if absent := [column for column in columns if not _found(column, sample, layout)]:
+            found = listed(columns_of(sample, depth=2))
+            raise PreflabError(f"--map {role}={absent[0]} names a column that is not there. The columns are {found}.")
+    roles, rows = _roles_and_rows(sample, layout, options)
+    if not options.format:
+        _check_unused(rows, layout, roles, options)
+    if layout.labels is None and not options.labels:
+        _check_labels(rows, layout, roles, options)
+
+
+def mapper_for(sample: Sequence[Values], layout: Layout, options: Options) -> Mapper:
+    roles, rows = _roles_and_rows(sample, layout, options)
+    times = (values.get(column) for values in rows for column in roles.get("time", ()))
+    return Mapper(layout, roles, options, options.dates or dates.order_shown_by(times))
+
+
+def _roles_and_rows(sample: Sequence[Values], layout: Layout, options: Options) -> tuple[Roles, list[Values]]:
+    """Every role's columns, and the sample with its columns spelled as the roles spell them."""
+    mapped = {role: tuple(_found(c, sample, layout) or c for c in columns) for role, columns in options.roles.items()}
     roles = roles_of(layout, mapped, options)
     if not any(roles.get(role) for role in ("chosen", "a", "candidates")):
         raise PreflabError(
             "--map leaves no columns for the candidates. Map chosen and rejected, a and b, or candidates."
         )
-    spell, spelled = speller_for(layout, roles), []
-    for values in rows:
+    spell, rows = speller_for(layout, roles), []
+    for values in sample:
         with suppress(ContractError):
-            spelled.append(spell(values))
-    if not options.format:
-        _check_unused(spelled, layout, roles, options)
-    if layout.labels is None and not options.labels:
-        _check_labels(spelled, layout, roles, options)
-    times = (values.get(column) for values in spelled for column in roles.get("time", ()))
-    return Mapper(layout, roles, options, options.dates or dates.order_shown_by(times), assets)
+            rows.append(spell(values))
+    return roles, rows
 
 
-def _found(role: str, column: str, rows: Sequence[Values], layout: Layout) -> str:
+def _found(column: str, sample: Sequence[Values], layout: Layout) -> str | None:
     for name in (*(place.format(column) for place in layout.nesting), column):
         with suppress(ContractError):
-            if any(has(values, name) for values in rows):
+            if any(has(values, name) for values in sample):
                 return name
-    raise PreflabError(
-        f"--map {role}={column} names a column that is not there. The columns are {listed(columns_of(rows, depth=2))}."
-    )
+    return None
 
 
 def _check_unused(rows: Sequence[Values], layout: Layout, roles: Roles, options: Options) -> None:
@@ -63,8 +77,9 @@ def _check_unused(rows: Sequence[Values], layout: Layout, roles: Roles, options:
     labels = [column for column in plan.others if _LIKE_A_LABEL.search(fold(column))]
     if layout.precedence is Precedence.UNLABELLED and labels and not {"winner", "ranks", "scores"} & set(options.roles):
         raise PreflabError(
-            f"{listed(labels)} may hold labels. Say how, with --map winner=COLUMN and --label, or with --map ranks=COLUMN "
-            "or --map scores=COLUMN. To import the pairs without labels, give --format unlabelled."
+            f"{listed(labels)} may hold labels. Say how, with --map winner=COLUMN and --label, or with "
+            "--map ranks=COLUMN or --map scores=COLUMN. To import the pairs without labels, "
+            "give --format unlabelled."
         )
     if not plan.implies_prompt or layout.prepare or not any(_is_plain(values, plan.sides) for values in rows):
         return
@@ -94,3 +109,13 @@ def _check_labels(rows: Sequence[Values], layout: Layout, roles: Roles, options:
                 f"VALUE=MEANING for each, such as --label {unknown[0][:20]}=a. The meanings are a, b, tie, abstain "
                 "and needs_review."
             )
+
+
+def values_in(column: str, sample: Sequence[Values]) -> Iterator[Any]:
+    """A column's values, and those of the lists that it holds."""
+    spell = Speller([column])
+    for values in sample:
+        with suppress(ContractError):
+            found = spell(values).get(column)
+            for item in found if isinstance(found, list) else [found]:
+                yield item.get("value") if isinstance(item, dict) else item

@@ -24,7 +24,7 @@ def validate_file(
         reading = Reading(Path(path), options or Options(), supply)
         for batch in reading.batches(progress):
             report.rows += len(batch)
-            report.list_problems(batch)
+            report.survey(batch)
             for row in batch:
                 if isinstance(row, Refusal):
                     report.quarantined += 1

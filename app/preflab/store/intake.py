@@ -1,6 +1,6 @@
 """Takes a source's rows into the store: in hidden batches, and then into sight all at once."""
 
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field
 from typing import Any
@@ -13,8 +13,10 @@ from preflab.model.account import Role
 from preflab.model.content import Candidate, Pair, assets_agree, identity, twin_key
 from preflab.model.dataset import Dataset, Guideline, Source, SourceState
 from preflab.model.judgment import Judgment
+from preflab.model.progress import Progress, silent
 from preflab.model.rows import Entry, Problem, Refusal, Row
 from preflab.store import datasets, events, guidelines, judgments, quarantine, sources, standings, tables
+from preflab.store.assets import Assets
 from preflab.store.cases import ERASED, decode_pair, encode_pair
 from preflab.store.database import batches, insert_rows, next_id
 from preflab.store.tables import contents, facets, mentions, pairs, tombstones
@@ -47,10 +49,12 @@ class _Known(Struct, gc=False):
     split: str | None
     history: list[Judgment]
     pair: Pair | None = None  # loaded only where assets must be compared
+    held: dict[object, Counter[int | None]] | None = None  # `history` counted by identity and source, once needed
 
 
 @dataclass
 class _Batch:
+    first_pair: int
     known: dict[bytes, list[_Known]]
     added: list[tuple[_Known, bytes, int, Entry, int | None]] = field(default_factory=list)
     adopted: dict[int, tuple[int, Entry]] = field(default_factory=dict)
@@ -61,7 +65,12 @@ class _Batch:
 
 
 def take_in(
-    workspace: Workspace, dataset_name: str, origin: Origin, rows: Iterable[Sequence[Row | Refusal]], **settings: Any
+    workspace: Workspace,
+    dataset_name: str,
+    origin: Origin,
+    rows: Iterable[Sequence[Row | Refusal]],
+    progress: Progress = silent,
+    **settings: Any,
 ) -> Source:
     """Import batches of rows, and return the source with its counts. `settings` change the dataset as it is published.
 
@@ -71,26 +80,25 @@ def take_in(
     with sources.one_at_a_time(workspace):
         with workspace.write() as connection:
             dataset = datasets.ensure(connection, dataset_name)
-            for earlier in sources.listed(connection, dataset):
-                if (earlier.state, earlier.sha256, earlier.mapping) == (
-                    SourceState.LIVE,
-                    origin.sha256,
-                    origin.mapping,
-                ):
-                    duplicates = earlier.accepted + earlier.duplicates
-                    return structs.replace(earlier, accepted=0, duplicates=duplicates, pairs=0, judgments=0)
-            intake = _Intake(connection, dataset, origin)
+            live = [source for source in sources.listed(connection, dataset) if source.state is SourceState.LIVE]
+            same_bytes = [source for source in live if source.sha256 == origin.sha256]
+            if earlier := next((source for source in same_bytes if source.mapping == origin.mapping), None):
+                duplicates = earlier.accepted + earlier.duplicates
+                return structs.replace(earlier, accepted=0, duplicates=duplicates, pairs=0, judgments=0)
+            # Two refused rows may read the same, and still be two votes once they are repaired.
+            readings = {source.id for source in same_bytes if quarantine.REPAIRS not in source.mapping}
+            intake = _Intake(connection, dataset, origin, readings)
         try:
             for batch in rows:
                 intake.store(workspace, batch)
         except BaseException:
-            sources.discard(workspace, intake.source, intake.first_pair)
+            sources.discard(workspace, dataset.id, intake.source, intake.first_pair)
             raise
         with workspace.write() as connection:
             intake.publish(connection, settings)
             _ask_for_criteria(connection, workspace, dataset, sorted(intake.criteria))
             events.log(connection, actor, "import", dataset.id, source=intake.source, sha256=origin.sha256)
-        sources.settle(workspace, dataset.id, intake.source)
+        sources.settle(workspace, dataset.id, intake.source, progress)
     with workspace.read() as connection:
         return next(source for source in sources.listed(connection, dataset) if source.id == intake.source)
 
@@ -107,8 +115,9 @@ def _ask_for_criteria(connection: Connection, workspace: Workspace, dataset: Dat
 
 
 class _Intake:
-    def __init__(self, connection: Connection, dataset: Dataset, origin: Origin) -> None:
+    def __init__(self, connection: Connection, dataset: Dataset, origin: Origin, earlier_readings: set[int]) -> None:
         self.dataset = dataset
+        self.earlier_readings = earlier_readings  # the same file, under other flags or without its assets
         self.first_pair = self.next_pair = next_id(connection, pairs)
         staged = {
             "dataset_id": dataset.id,
@@ -124,14 +133,16 @@ class _Intake:
         self.criteria: set[str] = set()
         self.facets: dict[str, set[str | None]] = {"annotator": set(), "model": set(), "split": set()}
         self.lineup: tuple[str | None, int | None] = (None, None)
+        self.repeated: Counter[int] = Counter()  # hashes of the judgments stored as repeats, which no history shows
+        self.standings: dict[object, standings.Standing] = {}
 
     def store(self, workspace: Workspace, rows: Sequence[Row | Refusal]) -> None:
         """Sort out one batch, and take the writer's turn only to write it."""
-        rows = [self._unless_erased(row) for row in rows] if self.tombstones else rows
+        rows = [self._unless_erased(row, workspace.assets) for row in rows] if self.tombstones else rows
         understood = [row for row in rows if isinstance(row, Row)]
         keys = [[identity(entry.pair) for entry in row.entries] for row in understood]
         with workspace.read() as connection:
-            batch = _Batch(self._look_up(connection, understood, keys))
+            batch = _Batch(self.next_pair, self._look_up(connection, understood, keys))
         batch.refusals = [row for row in rows if isinstance(row, Refusal)]
         for row, row_keys in zip(understood, keys, strict=True):
             news = [
@@ -142,8 +153,14 @@ class _Intake:
         self.counts["quarantined"] += len(batch.refusals)
         self._write(workspace, batch)
 
-    def _unless_erased(self, row: Row | Refusal) -> Row | Refusal:
-        if isinstance(row, Row) and any(twin_key(entry.pair) in self.tombstones for entry in row.entries):
+    def _unless_erased(self, row: Row | Refusal, assets: Assets) -> Row | Refusal:
+        if isinstance(row, Refusal):
+            return row
+        digests = {asset.sha256 for entry in row.entries for asset in entry.pair.assets if asset.sha256}
+        erased_files = [digest for digest in digests if bytes.fromhex(digest) in self.tombstones]
+        for digest in erased_files:  # reading the row has just put it back
+            assets.path(digest).unlink(missing_ok=True)
+        if erased_files or any(twin_key(entry.pair) in self.tombstones for entry in row.entries):
             return Refusal(row.number, "", [_WAS_ERASED])
         return row
 
@@ -193,7 +210,7 @@ class _Intake:
             self.counts["pairs"] += 1
             return True
         fuller = _with_supplied_assets(known.pair, entry.pair) if known.pair else None
-        if known.source == self.source:
+        if known.source == self.source and known.id < batch.first_pair:
             batch.touched.add(known.id)
         if known.source != self.source or entry.split != known.split or entry.restricted or fuller:
             known.pair = fuller or known.pair
@@ -206,21 +223,43 @@ class _Intake:
         for judgment in entry.judgments:
             self.criteria.add(judgment.criterion)
             self.facets["annotator"].add(judgment.annotator)
-            same = [j for j in known.history if j.identity == judgment.identity]
-            if not entry.is_duplicate(judgment, len(same)):
-                added += 1
-                known.history.append(judgment)
-                batch.judgments.append((known.id, judgment, number, False))
-            elif all(earlier.source not in (None, self.source) for earlier in same):
-                known.history.append(judgment)
-                batch.judgments.append((known.id, judgment, number, True))
+            if known.history and self._is_duplicate(batch, number, entry, known, judgment):
+                continue
+            added += 1
+            known.history.append(judgment)
+            batch.judgments.append((known.id, judgment, number, False))
         self.counts["judgments"] += added
         return added > 0
+
+    def _is_duplicate(self, batch: _Batch, number: int, entry: Entry, known: _Known, judgment: Judgment) -> bool:
+        """A duplicate of another source's judgment is stored too, out of sight, in case that source is withdrawn."""
+        if known.held is None:
+            known.held = defaultdict(Counter)
+            for earlier in known.history:
+                known.held[earlier.identity][earlier.source] += 1
+        held = known.held[judgment.identity]
+        if not entry.is_duplicate(judgment, held.total()) and self.earlier_readings.isdisjoint(held):
+            held[self.source] += 1
+            return False
+        mark = hash((known.id, judgment.identity))
+        if not entry.is_duplicate(judgment, held[None] + held[self.source] + self.repeated[mark]):
+            self.repeated[mark] += 1
+            batch.judgments.append((known.id, judgment, number, True))
+        return True
+
+    def _standing(self, history: list[Judgment]) -> standings.Standing:
+        """Most new pairs have one judgment, and those come in few kinds."""
+        if len(history) != 1:
+            return standings.standing(history, self.dataset)
+        kind = (history[0].verdict, history[0].tier, history[0].retracted, history[0].guideline)
+        if (found := self.standings.get(kind)) is None:
+            found = self.standings[kind] = standings.standing(history, self.dataset)
+        return found
 
     def _write(self, workspace: Workspace, batch: _Batch) -> None:
         rows, bodies, moves = [], [], standings.Moves()
         for known, key, number, entry, lineup in batch.added:
-            standing = standings.standing(known.history, self.dataset)
+            standing = self._standing(known.history)
             moves[self.source, standing] += 1
             rows.append((
                 known.id, self.dataset.id, self.source, number, key, known.reversed, entry.chosen_first,
@@ -236,7 +275,9 @@ class _Intake:
             if batch.mentions:
                 connection.execute(insert(mentions), batch.mentions)
             self._adopt(connection, batch.adopted)
-            standings.refresh(connection, self.dataset, sorted(batch.touched), self.source)
+        for some in batches(sorted(batch.touched), 500):
+            with workspace.write() as connection:
+                standings.refresh(connection, self.dataset, some, self.source)
 
     def _adopt(self, connection: Connection, adopted: dict[int, tuple[int, Entry]]) -> None:
         standings.rehome(connection, {id: (self.source, number) for id, (number, _) in adopted.items()})

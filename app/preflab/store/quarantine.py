@@ -1,14 +1,25 @@
 """Refused rows, each with its original content, position and reasons."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 
 import msgspec
-from sqlalchemy import Connection, insert, select
+from msgspec import Struct
+from sqlalchemy import ColumnElement, Connection, func, insert, select
 
-from preflab.model.dataset import Dataset
+from preflab.model.dataset import Dataset, SourceState
 from preflab.model.rows import Problem, Refusal
-from preflab.store.judgments import LIVE_SOURCES
+from preflab.store.database import batches
 from preflab.store.tables import quarantine, sources
+from preflab.store.workspace import Workspace
+
+REPAIRS = "repairs"
+"""The key, in a source's mapping, of the row that it repairs. So a withdrawn repair leaves the row waiting again."""
+
+
+class Held(Struct, frozen=True):
+    id: int
+    source: int
+    refusal: Refusal
 
 
 def add(connection: Connection, source_id: int, refusals: Sequence[Refusal]) -> None:
@@ -28,14 +39,76 @@ def add(connection: Connection, source_id: int, refusals: Sequence[Refusal]) -> 
 
 
 def get(connection: Connection, dataset: Dataset, row_id: int) -> Refusal | None:
-    query = (
-        select(quarantine)
-        .join(sources, quarantine.c.source_id == sources.c.id)
-        .where(quarantine.c.id == row_id, sources.c.dataset_id == dataset.id, quarantine.c.source_id.in_(LIVE_SOURCES))
-    )
-    row = connection.execute(query).first()
-    return (
-        Refusal(row.source_row, row.content or "", [Problem(**problem) for problem in row.problems], row.file)
-        if row
-        else None
-    )
+    """A row of a live source, repaired or not."""
+    found = held(connection, dataset, row_id)
+    return found.refusal if found else None
+
+
+def held(connection: Connection, dataset: Dataset, row_id: int) -> Held | None:
+    if not 0 < row_id < 2**31:
+        return None
+    return next(iter(_rows(connection, _in_dataset(dataset) & (quarantine.c.id == row_id), 1)), None)
+
+
+def repaired(connection: Connection, dataset: Dataset) -> dict[int, int]:
+    """The rows that have been repaired, each with the source that holds its repair."""
+    found = connection.execute(select(sources.c.id, sources.c.mapping).where(_live(dataset)))
+    return {mapping[REPAIRS]: id for id, mapping in found if REPAIRS in mapping}
+
+
+def repairs_of(connection: Connection, dataset: Dataset, source_id: int) -> list[int]:
+    repairs = repaired(connection, dataset)
+    own = select(quarantine.c.id).where(quarantine.c.source_id == source_id, quarantine.c.id.in_(repairs))
+    return [repairs[id] for id in connection.scalars(own)]
+
+
+def counts(connection: Connection, dataset: Dataset) -> dict[str, int]:
+    """How many rows wait under each rule, the most common first."""
+    query = select(quarantine.c.rule, func.count()).where(_waiting(connection, dataset)).group_by(quarantine.c.rule)
+    return dict(sorted(connection.execute(query).tuples(), key=lambda group: (-group[1], group[0])))
+
+
+def waiting(connection: Connection, dataset: Dataset, rule: str, limit: int, skip: int = 0) -> list[Held]:
+    return _rows(connection, _waiting(connection, dataset) & (quarantine.c.rule == rule), limit, skip)
+
+
+def waiting_ids(connection: Connection, dataset: Dataset, rule: str | None) -> list[int]:
+    query = select(quarantine.c.id).where(_waiting(connection, dataset))
+    return sorted(connection.scalars(query.where(quarantine.c.rule == rule) if rule else query))
+
+
+def ids_of(connection: Connection, source_id: int) -> list[int]:
+    """A source's rows in the file's order, repaired or not."""
+    return sorted(connection.scalars(select(quarantine.c.id).where(quarantine.c.source_id == source_id)))
+
+
+def in_batches(workspace: Workspace, ids: Sequence[int]) -> Iterator[list[Held]]:
+    """No snapshot stays open between batches, so a slow reader holds nothing up."""
+    for batch in batches(ids, 100):
+        with workspace.read() as connection:
+            rows = _rows(connection, quarantine.c.id.in_(batch), len(batch))
+        yield rows
+
+
+def _live(dataset: Dataset) -> ColumnElement[bool]:
+    return (sources.c.dataset_id == dataset.id) & (sources.c.state == SourceState.LIVE)
+
+
+def _in_dataset(dataset: Dataset) -> ColumnElement[bool]:
+    return quarantine.c.source_id.in_(select(sources.c.id).where(_live(dataset)))
+
+
+def _waiting(connection: Connection, dataset: Dataset) -> ColumnElement[bool]:
+    return _in_dataset(dataset) & quarantine.c.id.not_in(repaired(connection, dataset))
+
+
+def _rows(connection: Connection, condition: ColumnElement[bool], limit: int, skip: int = 0) -> list[Held]:
+    query = select(quarantine).where(condition).order_by(quarantine.c.source_id, quarantine.c.id)
+    return [
+        Held(
+            row.id,
+            row.source_id,
+            Refusal(row.source_row, row.content or "", [Problem(**problem) for problem in row.problems], row.file),
+        )
+        for row in connection.execute(query.limit(limit).offset(skip))
+    ]

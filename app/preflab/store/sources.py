@@ -1,21 +1,23 @@
 """A source's life: staged out of sight, published at once, and perhaps withdrawn."""
 
 from collections.abc import Iterator, Sequence
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from typing import Any
 
 from filelock import FileLock
-from sqlalchemy import Connection, bindparam, delete, select, update
+from sqlalchemy import Connection, bindparam, delete, exc, func, select, update
 
 from preflab.model.account import Role
 from preflab.model.dataset import Dataset, Source, SourceState
 from preflab.model.errors import NotFound
-from preflab.store import datasets, events, standings
+from preflab.model.progress import Progress, silent
+from preflab.store import datasets, events, quarantine, standings, tables
 from preflab.store.database import as_struct, batches
 from preflab.store.judgments import LIVE_SOURCES
-from preflab.store.tables import contents, judgments, mentions, notes, pairs, quarantine, retractions, sources
+from preflab.store.tables import contents, judgments, mentions, notes, pairs, retractions, sources
 from preflab.store.workspace import Workspace
 
+_TURN = 500
 _UPDATE_PAIR = update(pairs).where(pairs.c.id == bindparam("pair"))
 
 
@@ -43,19 +45,19 @@ def one_at_a_time(workspace: Workspace, timeout: float = -1) -> Iterator[None]:
             unfinished = connection.execute(select(sources).where(~sources.c.settled)).all()
         for source in unfinished:
             if source.state == SourceState.STAGING:
-                discard(workspace, source.id, source.first_pair)
+                discard(workspace, source.dataset_id, source.id, source.first_pair)
             else:
                 settle(workspace, source.dataset_id, source.id)
         yield
 
 
-def discard(workspace: Workspace, source_id: int, first_pair: int) -> None:
+def discard(workspace: Workspace, dataset_id: int, source_id: int, first_pair: int) -> None:
     """Remove what an unpublished import wrote. Only here does the database let judgments be deleted."""
     with workspace.read() as connection:
         staged = connection.scalars(select(judgments.c.id).where(judgments.c.source_id == source_id)).all()
         added = connection.scalars(select(pairs.c.id).where(pairs.c.id >= first_pair)).all()
     with workspace.write() as connection:
-        for table in (mentions, quarantine):
+        for table in (mentions, tables.quarantine):
             connection.execute(delete(table).where(table.c.source_id == source_id))
     doomed = [
         (staged, [notes.c.judgment_id, retractions.c.judgment_id, judgments.c.id]),
@@ -68,15 +70,21 @@ def discard(workspace: Workspace, source_id: int, first_pair: int) -> None:
                     connection.execute(delete(column.table).where(column.in_(batch)))
     with workspace.write() as connection:
         change(connection, source_id, state=SourceState.ABANDONED, settled=True)
+    # A dataset that was made for this import goes too. The foreign keys keep one that anything else refers to.
+    with suppress(exc.IntegrityError), workspace.write() as connection:
+        connection.execute(delete(tables.tallies).where(tables.tallies.c.source_id == source_id))
+        if connection.scalar(select(func.count()).where(sources.c.dataset_id == dataset_id)) == 1:
+            connection.execute(delete(sources).where(sources.c.id == source_id))
+            connection.execute(delete(tables.datasets).where(tables.datasets.c.id == dataset_id))
 
 
-def mentioned(connection: Connection, source_id: int) -> Sequence[int]:
+def _mentioned(connection: Connection, source_id: int) -> Sequence[int]:
     return connection.scalars(
         select(mentions.c.id).where(mentions.c.source_id == source_id).order_by(mentions.c.id)
     ).all()
 
 
-def apply_mentions(connection: Connection, dataset_id: int, mention_ids: Sequence[int]) -> None:
+def _apply_mentions(connection: Connection, dataset_id: int, mention_ids: Sequence[int]) -> None:
     """Bring older pairs up to date with a source that was just published or withdrawn. Doing it twice is harmless."""
     rows = connection.execute(select(mentions).where(mentions.c.id.in_(mention_ids))).all()
     live = set(connection.scalars(LIVE_SOURCES))
@@ -88,41 +96,52 @@ def apply_mentions(connection: Connection, dataset_id: int, mention_ids: Sequenc
     standings.refresh(connection, datasets.current(connection, dataset_id), sorted({row.pair_id for row in rows}))
 
 
-def settle(workspace: Workspace, dataset_id: int, source_id: int) -> None:
+def settle(workspace: Workspace, dataset_id: int, source_id: int, progress: Progress = silent) -> None:
     """Apply all of a source's mentions, in turns short enough that reviewers do not notice."""
     with workspace.read() as connection:
-        mention_ids = mentioned(connection, source_id)
-    for batch in batches(mention_ids):
+        mention_ids = _mentioned(connection, source_id)
+    for turn, batch in enumerate(batches(mention_ids, _TURN)):
+        progress(turn * _TURN / len(mention_ids), "Updating the pairs that other imports also have")
         with workspace.write() as connection:
-            apply_mentions(connection, dataset_id, batch)
+            _apply_mentions(connection, dataset_id, batch)
     with workspace.write() as connection:
         change(connection, source_id, settled=True)
         datasets.touch(connection, dataset_id)
 
 
-def withdraw(workspace: Workspace, dataset_name: str, source_id: int) -> None:
-    """Hide an import. Pairs that another source also has stay, and reviewers' verdicts return with a new import."""
+def withdraw(workspace: Workspace, dataset_name: str, source_id: int, progress: Progress = silent) -> None:
+    """Hide an import, and the repairs of its rows.
+
+    Pairs that another source also has stay, and reviewers' verdicts return with a new import.
+    """
     dataset = datasets.find(workspace, dataset_name)
     with one_at_a_time(workspace):
         with workspace.read() as connection:
             if source_id not in [s.id for s in listed(connection, dataset) if s.state is SourceState.LIVE]:
                 raise NotFound(f"{dataset.name} has no import {source_id} to withdraw.")
-            heirs = connection.execute(
-                select(*mentions.c["pair_id", "source_id", "source_row"])
-                .join(pairs)
-                .where(pairs.c.source_id == source_id, mentions.c.source_id != source_id)
-                .where(mentions.c.source_id.in_(LIVE_SOURCES))
-                .order_by(mentions.c.id.desc())
-            )
-            homes = {pair_id: (heir, row) for pair_id, heir, row in heirs}
-        for batch in batches(list(homes)):
-            with workspace.write() as connection:
-                standings.rehome(connection, {id: homes[id] for id in batch})
-                # The mentions make `settle` derive these pairs' standings again, without this source's judgments.
-                left = [{"source_id": source_id, "source_row": 0, "pair_id": id, "restricted": False} for id in batch]
-                connection.execute(mentions.insert(), left)
+            repairs = quarantine.repairs_of(connection, dataset, source_id)
+        for hidden in (*repairs, source_id):
+            _hide(workspace, dataset, hidden, progress)
+
+
+def _hide(workspace: Workspace, dataset: Dataset, source_id: int, progress: Progress) -> None:
+    with workspace.read() as connection:
+        heirs = connection.execute(
+            select(*mentions.c["pair_id", "source_id", "source_row"])
+            .join(pairs)
+            .where(pairs.c.source_id == source_id, mentions.c.source_id != source_id)
+            .where(mentions.c.source_id.in_(LIVE_SOURCES))
+            .order_by(mentions.c.id.desc())
+        )
+        homes = {pair_id: (heir, row) for pair_id, heir, row in heirs}
+    for batch in batches(list(homes)):
         with workspace.write() as connection:
-            change(connection, source_id, state=SourceState.WITHDRAWN, settled=False)
-            datasets.touch(connection, dataset.id)
-            events.log(connection, workspace.require(Role.OWNER), "withdrawal", dataset.id, source=source_id)
-        settle(workspace, dataset.id, source_id)
+            standings.rehome(connection, {id: homes[id] for id in batch})
+            # The mentions make `settle` derive these pairs' standings again, without this source's judgments.
+            left = [{"source_id": source_id, "source_row": 0, "pair_id": id, "restricted": False} for id in batch]
+            connection.execute(mentions.insert(), left)
+    with workspace.write() as connection:
+        change(connection, source_id, state=SourceState.WITHDRAWN, settled=False)
+        datasets.touch(connection, dataset.id)
+        events.log(connection, workspace.require(Role.OWNER), "withdrawal", dataset.id, source=source_id)
+    settle(workspace, dataset.id, source_id, progress)

@@ -1,6 +1,8 @@
 """CSV and TSV, with commas, semicolons, tabs or bars."""
 
 import csv
+import io
+import re
 from collections.abc import Iterable, Iterator
 from itertools import chain, islice
 from typing import BinaryIO
@@ -8,7 +10,7 @@ from typing import BinaryIO
 from dataset_tools.errors import ContractError
 from preflab.importing import limits
 from preflab.importing.containers import table
-from preflab.importing.containers.raw import Hints, RawRow, refusal, undecodable
+from preflab.importing.containers.raw import Hints, RawRow, undecodable
 from preflab.importing.containers.table import Cells
 from preflab.importing.containers.text import decoded, lines
 from preflab.model.errors import PreflabError
@@ -21,54 +23,50 @@ _ENCODINGS = (
     *("cp1250", "cp1251", "cp1252", "cp1253", "cp1254", "cp1255", "cp1256", "cp1257", "cp874"),
     *("gb18030", "big5", "cp932", "cp949"),
 )
-_CLEAR_LEAD = 2  # how many times likelier than any other reading a code page must be
+_BEYOND_ASCII = re.compile(rb"[^\t-~]")
+_AS_LIKELY = 0.75  # of the best encoding's confidence
 
 
 def rows(stream: BinaryIO, sample: bytes, hints: Hints) -> Iterator[RawRow | Refusal]:
     csv.field_size_limit(2 * limits.ROW_SIZE)
     with decoded(stream, hints.options.encoding or _encoding(sample), newline="") as text:
-        start = text.read(SAMPLE_SIZE).removeprefix("\ufeff").splitlines(keepends=True)
+        start = io.StringIO(text.read(SAMPLE_SIZE).removeprefix("\ufeff"), newline="").readlines()
         text.seek(0)
         separator = max(_SEPARATORS, key=lambda separator: _fitness(_top(start, separator), hints))
-        titles = table.header_of(_top(start, separator), hints)[1]
+        titles = table.header_of(_top(start, separator), hints).cells
         spaced = hints.options.header and len(titles) > 1 and all(title[:1] == " " for title in titles[1:])
         cells = _cells(lines(text), separator, spaced)
         top = list(islice(cells, table.TOP))
-        header = table.header_of([row for row in top if not isinstance(row, Refusal)], hints)
-        yield from table.rows_under(header, chain(top, cells))
+        yield from table.rows_under(table.header_of(top, hints), chain(top, cells))
 
 
 def _encoding(sample: bytes) -> str:
     import chardet  # slow to load, and only tables need it
 
-    best, *others = chardet.detect_all(sample, ignore_threshold=True, include_encodings=_ENCODINGS)
-    if best["encoding"] is None:
-        raise PreflabError("It is not JSON, CSV, TSV, xlsx or Parquet. If it is text, name its --encoding.")
-    reading = sample.decode(best["encoding"], "replace")
-    for other in others:
-        close = _CLEAR_LEAD * other["confidence"] >= best["confidence"] and not best["encoding"].lower().startswith(
-            "utf"
-        )
-        if close and other["encoding"] and sample.decode(other["encoding"], "replace") != reading:
-            raise PreflabError(
-                f"It is not valid UTF-8, and could be {best['encoding']} or {other['encoding']}. "
-                f"Name its encoding, such as --encoding {best['encoding']}, or save it as UTF-8."
-            )
-    return best["encoding"]
+    # Plain English lines read the same in every code page, and would outvote the few lines that do not.
+    telling = b"".join(filter(_BEYOND_ASCII.search, sample.splitlines(keepends=True)))
+    guesses = chardet.detect_all(telling, ignore_threshold=True, include_encodings=_ENCODINGS)
+    likely = [
+        g["encoding"] for g in guesses if g["encoding"] and g["confidence"] >= _AS_LIKELY * guesses[0]["confidence"]
+    ]
+    if len({sample.decode(encoding, "replace") for encoding in likely}) != 1:
+        doubt = f"could be {' or '.join(likely[:3])}" if likely else "may not be text at all"
+        raise PreflabError(f"It is not UTF-8, and {doubt}. Name its encoding with --encoding, or save it as UTF-8.")
+    return likely[0]
 
 
 def _top(start: list[str], separator: str) -> list[Cells]:
-    return list(enumerate(islice(csv.reader(start, delimiter=separator), table.TOP), 1))
+    return [Cells(*row) for row in enumerate(islice(csv.reader(start, delimiter=separator), table.TOP), 1)]
 
 
 def _fitness(top: list[Cells], hints: Hints) -> tuple[bool, int]:
     """The right separator gives a known header, or at least many rows of the header's width."""
-    width = len(table.header_of(top, hints)[1])
+    width = len(table.header_of(top, hints).cells)
     known = hints.options.header and table.known_header(top, hints) is not None
-    return known, sum(len(cells) == width > 1 for _, cells in top)
+    return known, sum(len(row.cells) == width > 1 for row in top)
 
 
-def _cells(text: Iterable[str], separator: str, spaced: bool) -> Iterator[Cells | Refusal]:
+def _cells(text: Iterable[str], separator: str, spaced: bool) -> Iterator[Cells]:
     taken: list[str] = []
     number, size = 1, 0
 
@@ -96,7 +94,8 @@ def _cells(text: Iterable[str], separator: str, spaced: bool) -> Iterator[Cells 
                     f"The row on line {number:,} opens a quote that is not properly closed ({error}). "
                     "Put the whole cell in quotes, and double each quote inside it."
                 ) from None
+            cells = taken[0].rstrip("\r\n").split(separator)  # with every quote left in, for the quarantine
             fault = ContractError("", "bad_quotes", f"The row's quotes do not pair up: {error}.")
-        yield refusal(number, "".join(taken).rstrip("\r\n"), [fault]) if fault else (number, cells)
+        yield Cells(number, cells, fault)
         number, size = number + len(taken), 0
         taken.clear()

@@ -3,7 +3,6 @@
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass
 
-import msgspec
 from msgspec import Struct
 
 from dataset_tools.errors import ContractError
@@ -27,9 +26,7 @@ class RawRow(Struct, gc=False):
     size: int  # roughly, in bytes
     text: str | None = None  # as a JSON file had it
     untyped: bool = False  # every value is the text of a cell
-
-    def refused(self, errors: Iterable[ContractError]) -> Refusal:
-        return refusal(self.number, self.text or msgspec.json.encode(self.values, enc_hook=str).decode(), errors)
+    fault: ContractError | None = None  # of a table's row, whose cells can still be told apart
 
 
 def refusal(number: int, content: str, errors: Iterable[ContractError]) -> Refusal:

@@ -68,7 +68,7 @@ def _sheet(book: CalamineWorkbook, hints: Hints) -> CalamineSheet:
         raise PreflabError(f"It has no sheet {wanted!r}. Its sheets are {listed(book.sheet_names)}.")
     tops = {name: _top(book.get_sheet_by_name(name)) for name in book.sheet_names}
     known = [name for name, top in tops.items() if table.known_header(top, hints)]
-    names = known or [name for name, top in tops.items() if any(table.filled(cells) > 1 for _, cells in top)]
+    names = known or [name for name, top in tops.items() if any(table.filled(row.cells) > 1 for row in top)]
     if len(names) > 1:
         raise PreflabError(f"The sheets {listed(names)} could each hold the data. Choose one with --sheet.")
     return book.get_sheet_by_name(names[0]) if names else book.get_sheet_by_index(0)
@@ -80,7 +80,7 @@ def _top(sheet: CalamineSheet) -> list[Cells]:
 
 def _cells(sheet: CalamineSheet) -> Iterator[Cells]:
     for number, values in enumerate(sheet.iter_rows() if sheet.start else (), 1):
-        yield number, [value if type(value) is str else _shown(value) for value in values]
+        yield Cells(number, [value if type(value) is str else _shown(value) for value in values])
 
 
 def _shown(value: object) -> str:

@@ -14,9 +14,7 @@ _as_header = Speller(interchange.COLUMNS)
 
 
 def _entries(raw: RawRow, assets: AssetSupply) -> list[Entry]:
-    values = _as_header(raw.values) if raw.untyped else raw.values
-    entry = interchange.entry_of(values)
-    entry.repeat = int(float(values.get("repeat") or 0))
+    entry = interchange.entry_of(_as_header(raw.values) if raw.untyped else raw.values)
     pair = entry.pair
     if pair.assets:
         images = tuple(assets.confirmed(image, "images") for image in pair.prompt.images)

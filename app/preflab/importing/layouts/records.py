@@ -32,7 +32,8 @@ def _entries(raw: RawRow, assets: AssetSupply) -> list[Entry]:
         raise ExceptionGroup("The record breaks the contract.", found)
     a, b = _candidate(row["chosen_id"], "chosen_id", assets), _candidate(row["rejected_id"], "rejected_id", assets)
     note, time = Note(row["reason"], (), row["record_id"]), row["created_at"][:-1] + ".000000Z"
-    judgment = Judgment(_VERDICTS[row["verdict"]], Tier.IMPORTED, row["evaluator"], OVERALL, note, time)
+    # `left` keeps which ID was the chosen one, where `needs_review` meets a pair that is stored the other way round.
+    judgment = Judgment(_VERDICTS[row["verdict"]], Tier.IMPORTED, row["evaluator"], OVERALL, note, time, left=Verdict.A)
     return [Entry(Pair(Prompt(row["prompt"]), a, b), [judgment], True)]
 
 

@@ -1,0 +1,128 @@
+"""Upload a file, see what it would become, and import it."""
+
+from pathlib import PurePath
+
+import streamlit as st
+
+from preflab.importing.importer import import_upload
+from preflab.importing.options import Options
+from preflab.importing.preview import Preview, preview
+from preflab.importing.report import ImportReport
+from preflab.importing.uploads import Upload
+from preflab.model.judgment import Judgment, Verdict
+from preflab.model.rows import Entry
+from preflab.pages import data_mapping, jobs, pair_view, shell, upload
+from preflab.pages.text import errors_shown, plain
+from preflab.store import datasets
+from preflab.store.workspace import Workspace
+
+_JOB = "import"
+_CONTAINERS = "JSONL, JSON, CSV, TSV, xlsx, Parquet or gzip. Several files at once take their splits from their names."
+_VERDICTS = {Verdict.TIE: "tie", Verdict.ABSTAIN: "abstain", Verdict.NEEDS_REVIEW: "needs review"}
+
+
+def show(workspace: Workspace) -> None:
+    with errors_shown():
+        if report := jobs.follow(workspace, _JOB):
+            st.session_state["imported"] = report
+            st.query_params.from_dict({"dataset": report.dataset, "section": "import"})
+            st.rerun()
+    if "imported" in st.session_state and not upload.current(workspace, "upload"):
+        _show_report(st.session_state["imported"])
+    if file := upload.receive(workspace, "upload", "Choose a file to import", _CONTAINERS, several=True):
+        st.session_state.pop("imported", None)
+        _prepare(workspace, file)
+
+
+def _prepare(workspace: Workspace, file: Upload) -> None:
+    controls, view = st.columns([1, 2], gap="medium")
+    assets = upload.current(workspace, "assets")
+    with controls:
+        action = st.container()
+        form = data_mapping.Form(file.id)
+        container_options = form.file_options()
+        as_found = _preview(workspace, file, container_options, assets)
+        options = form.options(container_options, as_found)
+        with st.expander("Images, audio and other assets", expanded=assets is not None):
+            upload.receive(workspace, "assets", "Choose a zip of assets", "The files that rows name.")
+    found = (
+        Preview(options, as_found.sample) if isinstance(options, str) else _preview(workspace, file, options, assets)
+    )
+    with view:
+        _show_preview(found, file.id)
+    with action:
+        name = _target(workspace, file)
+        if st.button("Import", type="primary", disabled=bool(found.obstacle), width="stretch"):
+            jobs.start(workspace, _JOB, import_upload, file.id, name, options, assets and assets.id)
+            st.rerun()
+
+
+def _preview(workspace: Workspace, file: Upload, options: Options, assets: Upload | None) -> Preview:
+    """The last few are kept, since every click runs the page again."""
+    kept: dict[str, Preview] = st.session_state.setdefault("previews", {})
+    key = repr((file, options, assets))
+    with st.spinner("Reading the first rows"):
+        kept[key] = kept.pop(key) if key in kept else preview(workspace, file.path, options, assets and assets.path)
+    for stale in list(kept)[:-2]:
+        del kept[stale]
+    return kept[key]
+
+
+def _target(workspace: Workspace, file: Upload) -> str:
+    suggestion = PurePath(file.name.removesuffix(".gz")).stem if file.path.is_file() else "dataset"
+    name = st.text_input("Import into", suggestion, key=f"target-{file.id}").strip()
+    is_known = any(dataset.name == name for dataset in datasets.listed(workspace, archived=True))
+    st.caption("This adds to the dataset of that name." if is_known else "This makes a new dataset.")
+    return name
+
+
+def _show_preview(found: Preview, key: str) -> None:
+    if found.obstacle:
+        st.warning(plain(found.obstacle))
+        rows = [{column: str(value)[:200] for column, value in values.items()} for values in found.sample[:8]]
+        if rows:
+            st.dataframe(rows)
+        return
+    with st.container(horizontal=True, vertical_alignment="center"):
+        st.markdown(f"Read as **{plain(found.layout)}**. The first pairs:", width="content")
+        places = range(1, len(found.entries) + 1)
+        place = (
+            st.pills("Pair", places, default=places[0], required=True, label_visibility="collapsed") if places else 0
+        )
+    if place:
+        entry = found.entries[place - 1]
+        pair_view.show(entry.pair, f"preview-{key}", _titles(entry))
+        st.caption(plain(" · ".join(_in_words(j, entry) for j in entry.judgments[:12]) or "No label: to be reviewed."))
+    for refusal in found.refusals[:3]:
+        st.warning(plain(f"Row {refusal.number:,} will be quarantined. {refusal.problems[0].message}"))
+
+
+def _titles(entry: Entry) -> list[str]:
+    sides = zip(("Chosen", "Rejected") if entry.chosen_first else "AB", (entry.pair.a, entry.pair.b), strict=True)
+    return [f"{title} · {candidate.model}" if candidate.model else title for title, candidate in sides]
+
+
+def _in_words(judgment: Judgment, entry: Entry) -> str:
+    a, b = ("Chosen", "Rejected") if entry.chosen_first else "AB"
+    verdict = (_VERDICTS | {Verdict.A: f"{a} is better", Verdict.B: f"{b} is better"})[judgment.verdict]
+    return f"{judgment.annotator or 'The file'} ({judgment.criterion}): {verdict}"
+
+
+def _show_report(report: ImportReport) -> None:
+    with st.container(border=True):
+        st.success(plain(report.gain_in_words()))
+        counts = {
+            "Rows": report.rows,
+            "Accepted": report.accepted,
+            "Duplicates": report.duplicates,
+            "Quarantined": report.quarantined,
+        }
+        for column, (label, count) in zip(st.columns(len(counts)), counts.items(), strict=True):
+            column.metric(label, f"{count:,}")
+        for note in report.notes():
+            st.caption(plain(note))
+        with st.container(horizontal=True):
+            shell.link("review", "Review these pairs", dataset=report.dataset)
+            shell.link("audit", "Audit them", dataset=report.dataset)
+            if report.quarantined:
+                shell.link("data", "Repair the quarantined rows", dataset=report.dataset, section="quarantine")

@@ -1,0 +1,107 @@
+"""The flags of `preflab import` as controls. Each names its flag, because the importer's messages do."""
+
+from collections.abc import Sequence
+from typing import Any
+
+import streamlit as st
+from msgspec import structs
+
+from preflab.importing import layouts
+from preflab.importing.options import REPEATABLE, ROLES, SHAPES, Options, Roles, parse_labels
+from preflab.importing.preview import Preview
+from preflab.model.errors import PreflabError
+from preflab.model.judgment import Verdict
+
+_SHAPES = {
+    "As recognised": (),
+    "Chosen and rejected": SHAPES[0],
+    "A and B, with any winner": (*SHAPES[1], "winner", "model_a", "model_b"),
+    "A list, with any ranks or scores": (*SHAPES[2], "ranks", "scores"),
+}
+_OTHER_ROLES = [role for role in ROLES if role != "prompt" and not any(role in roles for roles in _SHAPES.values())]
+_TITLES = {"a": "A", "b": "B", "model_a": "Model of A", "model_b": "Model of B", "id": "Pair ID"}
+_HELP = {
+    "prompt": "Several columns are joined with a newline.",
+    "winner": "Choose several where each annotator has a column.",
+    "candidates": "One column that holds a list, or one column for each candidate.",
+    "ranks": "Lower is better.",
+    "scores": "Higher is better.",
+}
+_MEANINGS = {
+    Verdict.A: "A is better",
+    Verdict.B: "B is better",
+    Verdict.TIE: "A tie",
+    Verdict.ABSTAIN: "Cannot judge",
+    Verdict.NEEDS_REVIEW: "Needs review",
+}
+
+
+class Form:
+    """The controls for one upload. Another upload starts with fresh ones."""
+
+    def __init__(self, upload_id: str) -> None:
+        self._upload_id = upload_id
+        self._columns_place = st.container()
+
+    def file_options(self) -> Options:
+        """What must be known before the file's columns are."""
+        with st.expander("File options"):
+            return Options(
+                format=self._one("Layout (`--format`)", layouts.names(), "Recognise it"),
+                encoding=self._typed("Encoding (`--encoding`)", "Recognise it"),
+                sheet=self._typed("Sheet (`--sheet`)", "Find it"),
+                dates=self._one("Dates (`--dates`)", ["day-first", "month-first"], "Tell from the file"),
+                split=self._typed("Split (`--split`)", "As the file says"),
+                header=not st.checkbox("The table has no header (`--no-header`)", key=self._key("header")),
+                model_labelled=st.checkbox("A model gave the labels", key=self._key("model")),
+            )
+
+    def options(self, file_options: Options, found: Preview) -> Options | str:
+        """All of the choices or, where they do not go together, the words that say so."""
+        with self._columns_place, st.expander("Columns (`--map`)", expanded=bool(found.obstacle and found.sample)):
+            shape = _SHAPES[st.selectbox("The candidates are", list(_SHAPES), key=self._key("shape"))]
+            roles = self._roles(("prompt", *shape), found.columns)
+            labels = self._labels(found.labels_in(roles["winner"]) if "winner" in roles else None)
+            others = st.multiselect("Other roles", _OTHER_ROLES, format_func=_title, key=self._key("others"))
+            roles |= self._roles(others, found.columns)
+        if missing := [role for role in shape if role not in roles and any(role in needed for needed in SHAPES)]:
+            return f"Choose the column for {' and for '.join(map(_title, missing))}."
+        try:
+            return structs.replace(file_options, roles=roles, labels=parse_labels(labels))
+        except PreflabError as error:
+            return str(error)
+
+    def _roles(self, roles: Sequence[str], columns: list[str]) -> Roles:
+        chosen: Roles = {}
+        for role in roles:
+            shared: dict[str, Any] = {"key": self._key(f"role {role}"), "placeholder": "Choose a column"}
+            if role in REPEATABLE:
+                chosen[role] = tuple(st.multiselect(_title(role), columns, help=_HELP[role], **shared))
+            elif column := st.selectbox(_title(role), columns, index=None, **shared):
+                chosen[role] = (column,)
+        return {role: columns for role, columns in chosen.items() if columns}
+
+    def _labels(self, values: list[str] | None) -> list[str]:
+        if values is None:
+            return []
+        st.caption("What the winner's values mean (`--label`). Type any that the first rows lack.")
+        return [
+            f"{value}={verdict}"
+            for verdict, title in _MEANINGS.items()
+            for value in st.multiselect(
+                title, values, key=self._key(title), accept_new_options=True, placeholder="Choose values"
+            )
+        ]
+
+    def _one(self, label: str, choices: list[str], placeholder: str) -> Any:
+        return st.selectbox(label, choices, index=None, placeholder=placeholder, key=self._key(label))
+
+    def _typed(self, label: str, placeholder: str) -> str | None:
+        return st.text_input(label, placeholder=placeholder, key=self._key(label)).strip() or None
+
+    def _key(self, name: str) -> str:
+        return f"{self._upload_id}-{name}"
+
+
+def _title(role: str) -> str:
+    return _TITLES.get(role, role.capitalize())

@@ -1,0 +1,109 @@
+"""Refused rows by reason, each with its fault marked and a way to mend it."""
+
+from html import escape
+
+import streamlit as st
+
+from preflab.importing import faults, repair, upkeep, uploads
+from preflab.model.dataset import Source
+from preflab.model.errors import PreflabError
+from preflab.pages import session, shell, upload
+from preflab.pages.text import plain
+from preflab.store.quarantine import Held
+from preflab.store.workspace import Workspace
+
+_PAGE = 10
+_CONTEXT = 1_500  # characters shown of each stretch of a row
+_LONGEST_EDITED = 200_000
+_STYLE = """<style>
+.refused-row { margin: 0; max-height: 20rem; overflow: auto; white-space: pre-wrap; overflow-wrap: anywhere;
+  font-size: 0.85rem; }
+.refused-row mark { color: inherit; background: rgb(255 75 75 / 25%); outline: 1px solid rgb(255 75 75); }
+</style>"""
+
+
+def show(workspace: Workspace, dataset_name: str) -> None:
+    if done := st.session_state.pop("repaired", None):
+        st.success(plain(done))
+    reasons = repair.reasons(workspace, dataset_name)
+    if not reasons:
+        st.write("No row is waiting. A row that an import refuses is kept here, with its reason, to be repaired.")
+        return
+    st.html(_STYLE)
+    left, right = st.columns([1, 3], gap="medium")
+    with left:
+        rule = _chosen_reason(reasons)
+        pages = -(-reasons[rule] // _PAGE)
+        page = st.number_input(f"Page, of {pages:,}", 1, pages, key=f"page-{rule}-{pages}") if pages > 1 else 1
+        _downloads(dataset_name, rule, reasons)
+    with right:
+        sources = {source.id: source for source in upkeep.sources_of(workspace, dataset_name)}
+        for held in repair.waiting(workspace, dataset_name, rule, _PAGE, (page - 1) * _PAGE):
+            with st.container(border=True):
+                _show_row(workspace, dataset_name, held, sources[held.source])
+
+
+def _chosen_reason(reasons: dict[str, int]) -> str:
+    asked = st.query_params.get("rule", "")
+    st.session_state["rule"] = rule = asked if asked in reasons else next(iter(reasons))
+    st.radio(
+        "Reason",
+        list(reasons),
+        format_func=lambda rule: f"{plain(rule.replace('_', ' ').capitalize())} · {reasons[rule]:,}",
+        key="rule",
+        on_change=lambda: st.query_params.update(rule=st.session_state["rule"]),
+    )
+    return rule
+
+
+def _downloads(dataset_name: str, rule: str, reasons: dict[str, int]) -> None:
+    icon = ":material/download:"
+    st.link_button("Download these rows", session.url("/api/quarantine", dataset=dataset_name, rule=rule), icon=icon)
+    if len(reasons) > 1:
+        everything = session.url("/api/quarantine", dataset=dataset_name)
+        st.link_button(f"Download all {sum(reasons.values()):,}", everything, icon=icon)
+    st.caption("As JSONL. Mend them, and import that file with the same columns and labels.")
+
+
+def _show_row(workspace: Workspace, dataset_name: str, held: Held, source: Source) -> None:
+    refusal = held.refusal
+    st.markdown(f"**{plain(refusal.file or source.name)}, row {refusal.number:,}**")
+    st.markdown("  \n".join(f":red[{plain(problem.message)}]" for problem in refusal.problems[:10]))
+    if not refusal.content:
+        return
+    st.html(f'<pre class="refused-row">{"".join(map(_as_html, faults.marked(refusal)))}</pre>')
+    with st.container(horizontal=True, vertical_alignment="center"):
+        can_edit = len(refusal.content) <= _LONGEST_EDITED and refusal.problems[0].rule != "too_large"
+        editing = can_edit and st.toggle("Repair", key=f"repair-{held.id}")
+        shell.link("failures", "Open in the Failure lab", dataset=dataset_name, quarantined=str(held.id))
+    if editing:
+        _repair(workspace, dataset_name, held, source)
+
+
+def _as_html(part: faults.Part) -> str:
+    half = _CONTEXT // 2
+    text = escape(part.text if len(part.text) <= _CONTEXT else f"{part.text[:half]} […] {part.text[-half:]}")
+    return f"<mark>{text}</mark>" if part.is_fault else text
+
+
+def _repair(workspace: Workspace, dataset_name: str, held: Held, source: Source) -> None:
+    assets = None
+    if "assets" in source.mapping:
+        assets = upload.receive(workspace, f"assets-{held.id}", "Choose a zip of this row's assets")
+    with st.form(f"repair-form-{held.id}", border=False):
+        text = st.text_area("The row, as JSON", faults.readable(held.refusal.content), height=220)
+        if not st.form_submit_button("Resubmit", type="primary"):
+            return
+        try:
+            with st.spinner("Importing the row"):
+                added = repair.resubmit(workspace, dataset_name, held.id, text, assets and assets.path)
+        except PreflabError as error:
+            st.error(plain(error))
+            return
+    if assets:
+        uploads.discard(workspace, assets.id)
+    result = (
+        "is in the dataset now" if added.accepted else "was a duplicate" if added.duplicates else "was refused again"
+    )
+    st.session_state["repaired"] = f"Row {held.refusal.number:,} {result}. The original is kept."
+    st.rerun()

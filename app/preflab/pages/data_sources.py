@@ -1,0 +1,54 @@
+"""The files that a dataset was imported from."""
+
+import streamlit as st
+
+from preflab.importing import upkeep
+from preflab.importing.options import as_flags
+from preflab.model import times
+from preflab.model.dataset import Source, SourceState
+from preflab.pages import jobs
+from preflab.pages.text import errors_shown, plain
+from preflab.pages.upload import size_in_words
+from preflab.store import sources
+from preflab.store.workspace import Workspace
+
+_JOB = "withdrawal"
+_PAGE = 20
+
+
+def show(workspace: Workspace, dataset_name: str) -> None:
+    with errors_shown():
+        jobs.follow(workspace, _JOB)
+    newest_first = upkeep.sources_of(workspace, dataset_name)[::-1]
+    pages = -(-len(newest_first) // _PAGE)
+    page = st.number_input(f"Page, of {pages:,}", 1, pages, width=160) if pages > 1 else 1
+    for source in newest_first[(page - 1) * _PAGE : page * _PAGE]:
+        with st.container(border=True, horizontal=True, vertical_alignment="center"):
+            with st.container(gap="xsmall"):
+                _describe(source)
+            if source.state is SourceState.LIVE:
+                _offer_withdrawal(workspace, dataset_name, source)
+            else:
+                st.badge("Withdrawn", color="gray")
+
+
+def _describe(source: Source) -> None:
+    st.markdown(
+        f"**{plain(source.name)}** · {source.rows:,} rows: {source.accepted:,} accepted, {source.duplicates:,} "
+        f"duplicates, {source.quarantined:,} quarantined · {source.pairs:,} new pairs, {source.judgments:,} judgments"
+    )
+    facts = (f"Source {source.id}", times.readable(source.created_at), source.format, size_in_words(source.bytes))
+    st.caption(plain(" · ".join((*facts, f"SHA-256 {source.sha256}"))))
+    if flags := as_flags(source.mapping):
+        st.code(flags, language=None, wrap_lines=True)
+
+
+def _offer_withdrawal(workspace: Workspace, dataset_name: str, source: Source) -> None:
+    with st.popover("Withdraw", key=f"withdrawal-{source.id}"):
+        st.write(
+            "This hides the import's pairs, judgments, quarantined rows and repairs. Pairs that another source also "
+            "has stay. Reviewers' verdicts come back if the same pairs are imported again."
+        )
+        if st.button("Withdraw this import", type="primary", key=f"withdraw-{source.id}"):
+            jobs.start(workspace, _JOB, sources.withdraw, dataset_name, source.id)
+            st.rerun()
