@@ -26,6 +26,11 @@ VOTES = (Verdict.A, Verdict.B, Verdict.TIE)
 """The verdicts that compare. The other two are counted, but are not votes."""
 
 
+def by_ranks(a: float, b: float) -> Verdict:
+    """What a ranking says of two of its candidates. Lower is better."""
+    return Verdict.A if a < b else Verdict.B if b < a else Verdict.TIE
+
+
 class Tier(IntEnum):
     """The highest tier that has a judgment decides a pair."""
 

@@ -34,28 +34,35 @@ def url(path: str, **query: object) -> str:
     return _base_path + path + (f"?{urlencode(query, doseq=True)}" if query else "")
 
 
+def open_dataset(workspace: Workspace, role: Role = Role.OWNER) -> tuple[Dataset | None, list[str]]:
+    """The dataset of `?dataset=`, else the one last opened, else the newest; and the names to choose from."""
+    names = [dataset.name for dataset in datasets.listed(workspace, role)]
+    if not st.query_params.get("dataset"):
+        if not names:
+            return None, []
+        last = st.session_state.get("dataset")
+        st.query_params["dataset"] = last if last and last in names else names[0]
+    dataset = datasets.find(workspace, st.query_params["dataset"], role)
+    st.session_state["dataset"] = dataset.name
+    return dataset, names if dataset.name in names else [dataset.name, *names]
+
+
 def choose_dataset(workspace: Workspace, role: Role = Role.OWNER, *, label: bool = False) -> Dataset | None:
     """A selector tied to `?dataset=`, which remembers the choice from page to page. None if there is no dataset."""
-    names = [dataset.name for dataset in datasets.listed(workspace, role)]
-    if asked := st.query_params.get("dataset"):
-        name = datasets.find(workspace, asked, role).name
-    elif names:
-        name = st.session_state["dataset"] if st.session_state.get("dataset") in names else names[0]
-    else:
+    dataset, names = open_dataset(workspace, role)
+    if dataset is None:
         return None
 
     def switch() -> None:
         st.query_params.from_dict({"dataset": st.session_state["dataset_selector"]})
 
-    st.session_state["dataset"] = st.session_state["dataset_selector"] = name
-    if not asked:
-        st.query_params["dataset"] = name
+    st.session_state["dataset_selector"] = dataset.name
     st.selectbox(
         "Dataset",
-        names if name in names else [name, *names],
+        names,
         key="dataset_selector",
         on_change=switch,
         label_visibility="visible" if label else "collapsed",
         width=260,
     )
-    return datasets.find(workspace, name, role)
+    return dataset

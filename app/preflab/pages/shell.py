@@ -54,6 +54,15 @@ def link(module: str, label: str, **query: str) -> None:
     st.page_link(_entry(page, None), label=label, query_params=query or None, icon=":material/arrow_forward:")
 
 
+def no_dataset() -> None:
+    """What a page about a dataset says while there is none."""
+    if session.workspace().allows(Role.OWNER):
+        st.info("There is no dataset yet.")
+        link("data", "Import a file")
+    else:
+        st.info("No dataset has been given to you yet. An owner can do that on the People page.")
+
+
 def _entry(page: Page, account: Account | None) -> st.Page:
     listed = page.role is None or (account is not None and account.role.includes(page.role))
     return st.Page(

@@ -12,7 +12,8 @@ from preflab.routes import runtime
 
 @cache
 def _loader() -> Any:
-    return st.components.v2.component("preflab_widget", js=runtime.read("loader.js").decode() + "\n")
+    # Streamlit takes a script of one line for a file's path.
+    return st.components.v2.component("preflab_widget", js="// preflab\n" + runtime.read("loader.js").decode())
 
 
 def mount(name: str, data: object, key: str | None = None) -> Any:

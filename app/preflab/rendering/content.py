@@ -11,6 +11,7 @@ from preflab.model.content import Asset, Candidate, Content, Message, Prompt
 from preflab.rendering.markdown import highlighted, image, markdown
 
 _UNFOLDED_TURNS = 2
+_SAID = ("role", "content", "tool_calls", "function_call", "reasoning_content", "thinking", "refusal")
 _MEDIA_TYPE = re.compile(r"(image|audio|video)/[\w.+-]+", re.ASCII)
 
 
@@ -55,6 +56,15 @@ class Renderer:
             return f'<{kind} class="asset" src="{url}" controls preload="metadata"></{kind}>'
         return f'<p><a href="{url}" download>{escape(name)}</a> cannot be shown here.</p>'
 
+    def readable(self, message: Message) -> Message:
+        """What may be shown of a message."""
+        if not self.blind:
+            return message
+        kept = {key: value for key, value in message.items() if key in _SAID}
+        if isinstance(calls := kept.get("tool_calls"), list):
+            kept["tool_calls"] = [_without_id(call) for call in calls]
+        return kept
+
     def _content(self, content: Content) -> str:
         if isinstance(content, str):
             return self._text(content)
@@ -68,20 +78,14 @@ class Renderer:
         return self.text(text) + ("" if text.strip() else _remark("Blank."))
 
     def _message(self, message: Message) -> str:
+        message = self.readable(message)
         content, calls = message.get("content"), message.get("tool_calls")
         parts = [
             self._part(part) for part in (content if isinstance(content, list) else [content]) if part or not calls
         ]
         if calls:
-            shown = [_without_id(call) for call in calls] if self.blind and isinstance(calls, list) else calls
-            parts.append(f'<div class="role">tool call</div>{_json(shown)}')
+            parts.append(f'<div class="role">tool call</div>{_json(calls)}')
         extra = {key: value for key, value in message.items() if key not in ("role", "content", "tool_calls") and value}
-        if self.blind:
-            extra = {
-                key: value
-                for key, value in extra.items()
-                if key in ("reasoning_content", "thinking", "refusal", "function_call")
-            }
         return "".join(parts) + (_folded(", ".join(extra), _json(extra)) if extra else "")
 
     def _part(self, part: Any) -> str:

@@ -8,6 +8,7 @@ from sqlalchemy import Connection, Row, bindparam, func, select
 
 from preflab.model.content import Pair
 from preflab.model.dataset import Case, Dataset
+from preflab.model.errors import NotFound
 from preflab.store import judgments
 from preflab.store.database import batches
 from preflab.store.tables import contents, pairs, sources
@@ -50,6 +51,13 @@ def load(connection: Connection, dataset: Dataset, pair_ids: Sequence[int]) -> l
         rows = connection.execute(_BY_ID, {"dataset": dataset.id, "pairs": batch}).all()
         found |= {case.id: case for case in _cases(connection, dataset, rows)}
     return [found[id] for id in pair_ids if id in found]
+
+
+def one(connection: Connection, dataset: Dataset, pair_id: int) -> Case:
+    found = load(connection, dataset, [pair_id]) if 0 < pair_id < 2**31 else []
+    if not found:
+        raise NotFound(f"{dataset.name} has no pair {pair_id}. It may have been erased or withdrawn.")
+    return found[0]
 
 
 def first_id(connection: Connection, dataset: Dataset) -> int:

@@ -10,7 +10,7 @@ from sqlalchemy import Connection, bindparam, select, update
 from preflab.model.dataset import Dataset, SourceState
 from preflab.model.judgment import Judgment, Tier, Verdict, latest
 from preflab.model.outcome import Status, overall_status
-from preflab.store import judgments
+from preflab.store import judgments, tables
 from preflab.store.cases import ERASED
 from preflab.store.database import batches, upsert
 from preflab.store.tables import pairs, sources, tallies
@@ -40,16 +40,14 @@ def standing(history: Sequence[Judgment], dataset: Dataset) -> Standing:
     status = overall_status(history, dataset.overlap).value
     if all(judgment.tier < Tier.REVIEWER for judgment in history):
         return Standing(status, 0, 1)
-    reviews: Counter[str] = Counter()
-    adjudicated = False
-    for judgment in latest(history):
-        if judgment.tier >= Tier.REVIEWER and (judgment.guideline or 0) >= dataset.requeued_before:
-            counts = judgment.verdict is not Verdict.ABSTAIN
-            if judgment.tier is Tier.REVIEWER:
-                reviews[judgment.criterion] += counts
-            else:
-                adjudicated |= counts
-    fewest = min(reviews.values(), default=0)
+    work = [j for j in latest(history) if j.tier >= Tier.REVIEWER and (j.guideline or 0) >= dataset.requeued_before]
+    # A criterion that the guideline has since dropped is never asked again, so it must not hold the pair open.
+    newest = max((judgment.guideline or 0 for judgment in work), default=0)
+    asked = {judgment.criterion for judgment in work if (judgment.guideline or 0) == newest}
+    counted = [judgment for judgment in work if judgment.verdict is not Verdict.ABSTAIN]
+    reviews = Counter(judgment.criterion for judgment in counted if judgment.tier is Tier.REVIEWER)
+    fewest = min((reviews[criterion] for criterion in asked), default=0)
+    adjudicated = any(judgment.tier is Tier.ADJUDICATION for judgment in counted)
     return Standing(status, fewest, int(fewest < dataset.overlap and not adjudicated))
 
 
@@ -121,3 +119,11 @@ def totals(connection: Connection, dataset: Dataset) -> Totals:
         result.open += is_open * number
         result.seats += is_open * number * (dataset.overlap - reviews)
     return result
+
+
+def refresh_reviewed(connection: Connection, dataset: Dataset) -> None:
+    """After a change of settings, which only pairs with a reviewer's or an adjudicator's judgment can feel."""
+    reviewed = tables.judgments.c.dataset_id == dataset.id, tables.judgments.c.tier >= Tier.REVIEWER.value
+    refresh(
+        connection, dataset, connection.scalars(select(tables.judgments.c.pair_id).distinct().where(*reviewed)).all()
+    )

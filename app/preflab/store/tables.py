@@ -290,6 +290,14 @@ claims = Table(
     Index("claims_by_account", "account_id", "dataset_id"),
 )
 
+desks = Table(  # who has a dataset's desk open, and so has a share of its last pairs
+    "desks",
+    metadata,
+    _ref("dataset_id", "datasets", primary_key=True),
+    _ref("account_id", "accounts", primary_key=True),
+    _need("expires_at", Text),
+)
+
 gold = Table(
     "gold",
     metadata,

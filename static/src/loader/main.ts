@@ -30,7 +30,7 @@ export default function (component: Component): () => void {
   const trigger = (value: unknown) => mounted.component.setTriggerValue("event", value);
   const mounted: Mounted = {
     component,
-    update: import(script).then(
+    update: import(location.origin + script).then(
       (module: { default: Widget<unknown> }) => {
         if (life.signal.aborted) return;
         return module.default({ element, data: JSON.parse(data), base: location.origin + base, signal: life.signal, trigger });

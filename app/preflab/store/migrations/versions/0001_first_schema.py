@@ -320,6 +320,15 @@ def _create_tables() -> None:
     )
     op.create_index("claims_by_account", "claims", ["account_id", "dataset_id"])
     op.create_table(
+        "desks",
+        sa.Column("dataset_id", sa.Integer(), nullable=False),
+        sa.Column("account_id", sa.Integer(), nullable=False),
+        sa.Column("expires_at", sa.Text(), nullable=False),
+        sa.ForeignKeyConstraint(["account_id"], ["accounts.id"]),
+        sa.ForeignKeyConstraint(["dataset_id"], ["datasets.id"]),
+        sa.PrimaryKeyConstraint("dataset_id", "account_id"),
+    )
+    op.create_table(
         "clearances",
         sa.Column("pair_id", sa.Integer(), nullable=False),
         sa.Column("kind", sa.Text(), nullable=False),

@@ -1,0 +1,34 @@
+"""A selection of pairs, kept in the page's address so that it can be shared and opened as a queue."""
+
+from typing import Any
+
+import msgspec
+import streamlit as st
+
+from preflab.model.errors import PreflabError
+from preflab.store.selections import Selection
+
+
+def from_address() -> Selection:
+    asked: dict[str, Any] = {name: value for name, value in st.query_params.items() if value}
+    asked["outcome"] = [name for name in asked.get("outcome", "").split(",") if name]
+    try:
+        return msgspec.convert(asked, Selection, strict=False)
+    except msgspec.ValidationError as error:
+        raise PreflabError(f"This address has a filter that is not understood: {error}.") from None
+
+
+def query_of(selection: Selection) -> dict[str, str]:
+    given = msgspec.to_builtins(selection)
+    return {name: ",".join(value) if name == "outcome" else str(value) for name, value in given.items()}
+
+
+def in_words(selection: Selection) -> str:
+    words = {"text": "“{}”", "mine": "my verdicts", "annotator": "by {}", "pair": "pair {}", "split": "split {}"}
+    parts = (
+        words.get(name, "{}").format(
+            value.replace("_", " ").replace(",", ", ") if name in ("outcome", "finding") else value
+        )
+        for name, value in query_of(selection).items()
+    )
+    return " · ".join(parts) or "every pair"

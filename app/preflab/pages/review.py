@@ -1,0 +1,54 @@
+"""The desk. This page names the dataset and the queue; the widget then talks to routes/review.py by itself."""
+
+import hashlib
+
+import streamlit as st
+
+from preflab.model.account import Role
+from preflab.model.dataset import Dataset
+from preflab.model.outcome import Status
+from preflab.pages import filters, session, shell, widgets
+from preflab.review import search
+from preflab.store.selections import Selection
+from preflab.store.workspace import Workspace
+
+Query = dict[str, str]
+
+
+def show() -> None:
+    workspace = session.workspace()
+    dataset, names = session.open_dataset(workspace, Role.REVIEWER)
+    if dataset is None:
+        return shell.no_dataset()
+    selection, mode = filters.from_address(), st.query_params.get("queue")
+    adjudicate = mode == "adjudicate"
+    account = workspace.require(Role.OWNER if adjudicate else Role.REVIEWER)
+    here = filters.query_of(selection) | ({"queue": mode} if mode in ("adjudicate", "all") else {})
+    queues = _queues(workspace, dataset)
+    if here not in queues.values():
+        queues[("Adjudicate: " if adjudicate else "Found: ") + filters.in_words(selection)] = here
+    if adjudicate and selection == Selection():
+        selection = search.CONTESTED
+    desk = {
+        "owner": f"{workspace.id}.{account.id}",
+        "request": {"dataset": dataset.id, "selection": selection if here else None, "adjudicate": adjudicate},
+        "dataset": dataset.name,
+        "datasets": names,
+        "queues": [{"label": label, "query": query, "current": query == here} for label, query in queues.items()],
+    }
+    key = hashlib.sha256(repr((dataset.id, here)).encode()).hexdigest()[:16]
+    if chosen := widgets.mount("review", desk, key=f"desk-{key}"):
+        st.query_params.from_dict(chosen)
+        st.rerun()
+    return None
+
+
+def _queues(workspace: Workspace, dataset: Dataset) -> dict[str, Query]:
+    queues = {"To do": {}, "My verdicts": filters.query_of(Selection(mine=True))}
+    with workspace.read() as connection:
+        if not search.is_sealed(workspace, connection, dataset):
+            queues["Needs review"] = filters.query_of(Selection(outcome=(Status.NEEDS_REVIEW,)))
+    queues["Every pair"] = {"queue": "all"}
+    if workspace.allows(Role.OWNER):
+        queues["Adjudication"] = {"queue": "adjudicate"}
+    return queues

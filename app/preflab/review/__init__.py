@@ -1,0 +1,1 @@
+"""The desk and what surrounds it: queues, verdicts, guidelines, gold pairs, search and the team's figures."""

@@ -1,0 +1,192 @@
+"""A pair as it is sent to one person's browser. In blind review, what must not be seen is not sent."""
+
+import time
+from collections.abc import Sequence
+from typing import Annotated, Literal
+
+from msgspec import Meta, Struct
+
+from preflab.model import times
+from preflab.model.account import Role
+from preflab.model.content import Asset, Candidate, text_of
+from preflab.model.dataset import Case, Dataset, Guideline
+from preflab.model.errors import NotFound
+from preflab.model.judgment import Judgment, Tier, Verdict, latest
+from preflab.model.outcome import outcome
+from preflab.rendering import raw
+from preflab.rendering.content import Renderer
+from preflab.review import subject, tickets
+from preflab.review.sides import Answer, answer_of
+from preflab.review.subject import Subject
+from preflab.review.tickets import Purpose, Ticket
+from preflab.store.workspace import Workspace
+
+_MOST_OPINIONS = 200
+
+
+class Body(Struct):
+    prompt: str
+    candidates: list[str]
+
+
+class Opinion(Struct, omit_defaults=True):
+    who: str
+    criterion: str
+    answer: Answer
+    reason: str = ""
+    tags: tuple[str, ...] = ()
+    confidence: float | None = None
+    time: str = ""
+    superseded: bool = False
+
+
+class Card(Struct):
+    id: int
+    ticket: str
+    purpose: str
+    blind: bool
+    criteria: tuple[str, ...]
+    titles: list[str]
+    captions: list[str]
+    body: Body
+    opinions: list[Opinion]
+    restricted: bool
+    skipped: bool = False
+
+
+def card(
+    workspace: Workspace, dataset: Dataset, guideline: Guideline, about: Subject, purpose: Purpose, *, blind: bool
+) -> Card:
+    case = about.cases[0]
+    if len(about.cases) > 1:
+        purpose = Purpose.RANK
+    chosen = None if blind or purpose is Purpose.RANK else _supplied_winner(case)
+    ticket = Ticket(
+        dataset=dataset.id,
+        pair=about.id if purpose is Purpose.RANK else case.id,
+        purpose=purpose,
+        blind=blind,
+        swapped=chosen is Verdict.B,
+        size=len(about.candidates),
+        guideline=guideline.version,
+        issued=time.time_ns() // 10**6,
+    )
+    written = tickets.write(workspace, ticket)
+    shown = _shown(workspace, ticket, about)
+    return Card(
+        id=about.id,
+        ticket=written,
+        purpose=purpose.name.lower(),
+        blind=blind,
+        criteria=_criteria(case, guideline, purpose),
+        titles=_titles(len(shown), chosen),
+        captions=["" if blind else " · ".join(filter(None, (side.model, side.id))) for side in shown],
+        body=_body(about, shown, written, blind, "rendered"),
+        opinions=[] if purpose is Purpose.RANK else _opinions(workspace, ticket, case),
+        restricted=any(case.restricted for case in about.cases),
+    )
+
+
+def _supplied_winner(case: Case) -> Verdict | None:
+    """The candidate that the source chose, if it chose the same one under every criterion."""
+    supplied = [judgment for judgment in case.judgments if judgment.tier < Tier.REVIEWER]
+    winners = {outcome(supplied, criterion).winner for criterion in {judgment.criterion for judgment in supplied}}
+    return winners.pop() if len(winners) == 1 else None
+
+
+def _criteria(case: Case, guideline: Guideline, purpose: Purpose) -> tuple[str, ...]:
+    """A dispute under a criterion that the guideline has since dropped must still be possible to settle."""
+    judged = [j.criterion for j in latest(case.judgments)] if purpose is Purpose.ADJUDICATE else []
+    return tuple(dict.fromkeys((*guideline.criteria, *judged)))
+
+
+def _titles(count: int, chosen: Verdict | None) -> list[str]:
+    if count > 2:
+        return [f"Candidate {place + 1}" for place in range(count)]
+    return ["Chosen", "Rejected"] if chosen else ["Left", "Right"]
+
+
+def _shown(workspace: Workspace, ticket: Ticket, about: Subject) -> list[Candidate]:
+    return [about.candidates[index] for index in tickets.order(workspace, ticket)]
+
+
+def _opinions(workspace: Workspace, ticket: Ticket, case: Case) -> list[Opinion]:
+    """One's own verdicts and, unless blind, the source's. An adjudicator sees everything."""
+    me = workspace.require(Role.REVIEWER).id
+    if ticket.purpose is Purpose.ADJUDICATE:
+        seen = [judgment for judgment in case.judgments if not judgment.retracted]
+    else:
+        seen = [j for j in latest(case.judgments) if j.account == me or (j.tier < Tier.REVIEWER and not ticket.blind)]
+    if not seen:
+        return []
+    left, standing = tickets.left_of(workspace, ticket), {judgment.id for judgment in latest(case.judgments)}
+    return [
+        Opinion(
+            who="You" if j.account == me and j.tier is Tier.REVIEWER else who(j),
+            criterion=j.criterion,
+            answer=answer_of(j.verdict, left),
+            reason=j.note.reason or "",
+            tags=j.note.tags,
+            confidence=j.confidence,
+            time=times.readable(j.time),
+            superseded=j.id not in standing,
+        )
+        for j in seen[-_MOST_OPINIONS:]
+    ]
+
+
+def who(judgment: Judgment) -> str:
+    capacity = {Tier.MODEL: " (model)", Tier.ADJUDICATION: " (adjudicating)"}.get(judgment.tier, "")
+    return (judgment.annotator or "The source") + capacity
+
+
+def _assets(about: Subject, shown: Sequence[Candidate]) -> list[Asset]:
+    """In the order of the screen, so that a file's number tells no more than its place does."""
+    return [*about.prompt.images, *(side.asset for side in shown if side.asset)]
+
+
+def _body(about: Subject, shown: Sequence[Candidate], ticket: str, blind: bool, view: str) -> Body:
+    def url(asset: Asset) -> str:
+        return f"api/review/assets/{ticket}/{_assets(about, shown).index(asset)}"
+
+    renderer = Renderer(url, blind=blind) if view == "rendered" else Renderer(url, raw.raw, blind)
+    if view == "diff" and len(shown) == 2 and all(side.content is not None for side in shown):
+        candidates = list(raw.differences(*(_compared(side, renderer) for side in shown)))
+    else:
+        candidates = [renderer.candidate(side) for side in shown]
+    return Body(renderer.prompt(about.prompt), candidates)
+
+
+def _compared(candidate: Candidate, renderer: Renderer) -> str:
+    content = candidate.content
+    return text_of([renderer.readable(turn) for turn in content] if isinstance(content, list) else content)
+
+
+class Redraw(Struct):
+    tickets: Annotated[list[str], Meta(max_length=8)]
+    view: Literal["raw", "diff"]
+
+
+def redraw(workspace: Workspace, request: Redraw) -> list[Body]:
+    """The same pairs as raw text, or with their differences marked."""
+    workspace.require(Role.REVIEWER)
+    bodies = []
+    for written in request.tickets:
+        ticket, about = _presented(workspace, written)
+        bodies.append(_body(about, _shown(workspace, ticket, about), written, ticket.blind, request.view))
+    return bodies
+
+
+def asset(workspace: Workspace, written: str, number: int) -> Asset:
+    ticket, about = _presented(workspace, written)
+    assets = _assets(about, _shown(workspace, ticket, about))
+    if number >= len(assets):
+        raise NotFound("This pair has no such file.")
+    return assets[number]
+
+
+def _presented(workspace: Workspace, written: str) -> tuple[Ticket, Subject]:
+    ticket = tickets.read(workspace, written)
+    dataset = tickets.dataset_of(workspace, ticket)
+    with workspace.read() as connection:
+        return ticket, subject.of_ticket(connection, dataset, ticket)

@@ -1,0 +1,81 @@
+"""Gold pairs: stating one, and answering one in the calibration round."""
+
+import secrets
+
+from msgspec import Struct
+
+from preflab.model import times
+from preflab.model.account import Role
+from preflab.model.errors import NotFound, PreflabError
+from preflab.model.judgment import VOTES, Judgment, Tier
+from preflab.review import tickets
+from preflab.review.entries import REASON_LIMIT
+from preflab.review.sides import Answer, answer_of, verdict_of
+from preflab.review.tickets import Purpose
+from preflab.store import cases, datasets, events, gold, guidelines, judgments, standings
+from preflab.store.gold import Gold
+from preflab.store.workspace import Workspace
+
+
+def state(workspace: Workspace, dataset_name: str, stated: Gold) -> None:
+    """Make a pair gold. The expected answer is also the owner's adjudication, so the pair asks for no more work."""
+    dataset, owner = datasets.find(workspace, dataset_name), workspace.require(Role.OWNER)
+    if not stated.verdicts or not set(stated.verdicts.values()) <= set(VOTES):
+        raise PreflabError("Choose the expected answer: one of the candidates, or a tie.")
+    if stated.calibration and not stated.explanation.strip():
+        raise PreflabError("A calibration pair needs an explanation: it is what the reviewer learns from.")
+    if len(stated.explanation) > REASON_LIMIT:
+        raise PreflabError(f"The explanation is over the limit of {REASON_LIMIT:,} characters.")
+    with workspace.write() as connection:
+        case, version = (
+            cases.one(connection, dataset, stated.pair_id),
+            guidelines.current(connection, dataset.id).version,
+        )
+        gold.put(connection, dataset.id, stated)
+        decisions = [
+            Judgment(
+                verdict,
+                Tier.ADJUDICATION,
+                owner.handle,
+                criterion,
+                time=times.now(),
+                guideline=version,
+                uid=secrets.token_hex(16),
+                account=owner.id or None,
+            )
+            for criterion, verdict in stated.verdicts.items()
+        ]
+        judgments.add(connection, dataset.id, [(case.id, decision, None, False) for decision in decisions])
+        standings.refresh(connection, datasets.current(connection, dataset.id), [case.id])
+        events.log(connection, owner, "gold", dataset.id, pair=case.id, calibration=stated.calibration)
+        datasets.touch(connection, dataset.id)
+
+
+def drop(workspace: Workspace, dataset_name: str, pair_id: int) -> None:
+    """The adjudication stays, as every judgment does."""
+    dataset = datasets.find(workspace, dataset_name)
+    with workspace.write() as connection:
+        gold.remove(connection, cases.one(connection, dataset, pair_id).id)
+
+
+class Attempt(Struct):
+    ticket: str
+    answers: dict[str, Answer]
+
+
+class Lesson(Struct):
+    expected: dict[str, Answer]
+    explanation: str
+
+
+def calibrate(workspace: Workspace, attempt: Attempt) -> Lesson:
+    """Keep a calibration answer apart from all judgments, and only then tell the expected one."""
+    ticket = tickets.read(workspace, attempt.ticket)
+    dataset, left = tickets.dataset_of(workspace, ticket), tickets.left_of(workspace, ticket)
+    with workspace.write() as connection:
+        stated = gold.listed(connection, dataset.id).get(ticket.pair)
+        if ticket.purpose is not Purpose.CALIBRATE or stated is None or not stated.calibration:
+            raise NotFound("This pair is not part of the calibration round. Skip it to go on.")
+        given = {name: verdict_of(answer, left) for name, answer in attempt.answers.items() if name in stated.verdicts}
+        gold.answer(connection, ticket.pair, workspace.require(Role.REVIEWER).id, given)
+    return Lesson({name: answer_of(verdict, left) for name, verdict in stated.verdicts.items()}, stated.explanation)

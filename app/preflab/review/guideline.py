@@ -1,0 +1,119 @@
+"""How a dataset is to be judged: its guideline's versions, and its settings."""
+
+from collections.abc import Iterable
+
+from msgspec import Struct
+
+from dataset_tools.model import REASON_LIMIT as RECORD_REASON_LIMIT
+from preflab.model.account import Role
+from preflab.model.dataset import Guideline
+from preflab.model.errors import PreflabError
+from preflab.model.names import checked_name
+from preflab.rendering import raw
+from preflab.rendering.markdown import LONGEST, markdown
+from preflab.review.entries import REASON_LIMIT
+from preflab.store import activity, datasets, events, guidelines, standings
+from preflab.store.selections import Id
+from preflab.store.workspace import Workspace
+
+MOST_CRITERIA, MOST_TAGS, MOST_REVIEWERS = 8, 20, 50
+
+
+def configure(
+    workspace: Workspace,
+    dataset_name: str,
+    *,
+    blind: bool | None = None,
+    overlap: int | None = None,
+    asks_reason: bool | None = None,
+) -> None:
+    """Change the settings that are given. `overlap` is how many reviewers each pair asks for."""
+    if overlap is not None and not 1 <= overlap <= MOST_REVIEWERS:
+        raise PreflabError(f"A pair can ask for 1 to {MOST_REVIEWERS} reviewers.")
+    given = {"blind": blind, "overlap": overlap, "asks_reason": asks_reason}
+    _change(workspace, dataset_name, "settings", {name: value for name, value in given.items() if value is not None})
+
+
+def requeue(workspace: Workspace, dataset_name: str) -> None:
+    """Ask again for all that was judged under an older guideline. The old judgments count until they are revised."""
+    with workspace.read() as connection:
+        version = guidelines.current(connection, datasets.find(workspace, dataset_name).id).version
+    _change(workspace, dataset_name, "requeue", {"requeued_before": version})
+
+
+def _change(workspace: Workspace, dataset_name: str, event: str, values: dict[str, int]) -> None:
+    dataset = datasets.find(workspace, dataset_name)
+    if values := {name: value for name, value in values.items() if getattr(dataset, name) != value}:
+        with workspace.write() as connection:
+            changed = datasets.change(connection, dataset, **values)
+            if values.keys() & {"overlap", "requeued_before"}:
+                standings.refresh_reviewed(connection, changed)
+            events.log(connection, workspace.require(Role.OWNER), event, dataset.id, **values)
+            datasets.touch(connection, dataset.id)
+
+
+def revise(
+    workspace: Workspace, dataset_name: str, text: str, criteria: Iterable[str], tags: Iterable[str]
+) -> Guideline:
+    """Make the next version, unless nothing differs from the current one."""
+    dataset = datasets.find(workspace, dataset_name)
+    draft = Guideline(0, text, _names(criteria, "A criterion"), _names(tags, "A tag"))
+    if not draft.criteria:
+        raise PreflabError("A guideline needs at least one criterion, such as overall.")
+    if len(draft.criteria) > MOST_CRITERIA or len(draft.tags) > MOST_TAGS or len(text) > LONGEST:
+        raise PreflabError(
+            f"A guideline can have up to {MOST_CRITERIA} criteria, {MOST_TAGS} tags and {LONGEST:,} characters."
+        )
+    with workspace.write() as connection:
+        current = guidelines.current(connection, dataset.id)
+        if _in_words(current) == _in_words(draft):
+            return current
+        datasets.touch(connection, dataset.id)
+        return guidelines.add(connection, dataset.id, workspace.require(Role.OWNER), draft)
+
+
+def _names(names: Iterable[str], what: str) -> tuple[str, ...]:
+    return tuple(dict.fromkeys(checked_name(name, what) for name in names if name.strip()))
+
+
+def _in_words(guideline: Guideline) -> str:
+    return f"{guideline.text}\n\nCriteria: {', '.join(guideline.criteria)}\nTags: {', '.join(guideline.tags)}"
+
+
+def changes(old: Guideline, new: Guideline) -> tuple[str, str]:
+    """Both versions as HTML, with the words that differ marked."""
+    return raw.differences(_in_words(old), _in_words(new))
+
+
+class Asked(Struct):
+    dataset: Id
+
+
+class Briefing(Struct):
+    """What the desk shows beside the pairs."""
+
+    version: int
+    html: str
+    changes: tuple[str, str] | None  # since this person's last verdict
+    tags: tuple[str, ...]
+    asks_reason: bool
+    reason_limit: int
+    reasons: list[str]
+
+
+def briefing(workspace: Workspace, asked: Asked) -> Briefing:
+    dataset, me = datasets.find(workspace, asked.dataset, Role.REVIEWER), workspace.require(Role.REVIEWER).id
+    with workspace.read() as connection:
+        current, *older = guidelines.versions(connection, dataset.id)
+        last = [turn.guideline for turn in activity.recent(connection, dataset.id, me, 1)]
+        reasons = activity.recent_reasons(connection, dataset.id, me)
+    known = next((version for version in older if version.version in last), None)
+    return Briefing(
+        version=current.version,
+        html=markdown(current.text),
+        changes=changes(known, current) if known else None,
+        tags=current.tags,
+        asks_reason=dataset.asks_reason,
+        reason_limit=RECORD_REASON_LIMIT if dataset.asks_reason else REASON_LIMIT,
+        reasons=reasons[:5],
+    )

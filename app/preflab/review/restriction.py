@@ -1,0 +1,31 @@
+"""Marking pairs that must leave in no export."""
+
+from collections.abc import Sequence
+
+from sqlalchemy import Connection
+
+from preflab.model.account import Role
+from preflab.model.errors import NotAllowed
+from preflab.store import cases, datasets, events, marks
+from preflab.store.workspace import Workspace
+
+_EVENT = "restriction"
+
+
+def mark(workspace: Workspace, connection: Connection, dataset_id: int, pair_ids: Sequence[int], on: bool) -> None:
+    """Any reviewer can restrict a pair, and take back a mark that nobody else has made. An owner can lift any."""
+    actor = workspace.require(Role.REVIEWER)
+    if not on and actor.role is not Role.OWNER:
+        logged = (e for e in events.newest(connection, dataset_id, _EVENT) if set(e.detail["pairs"]) & set(pair_ids))
+        last = next(logged, None)
+        if not (last and last.actor == actor.name and last.detail["changed"] == list(pair_ids)):
+            raise NotAllowed("Only an owner can lift a restriction that someone else made.")
+    changed = marks.set_restricted(connection, pair_ids, on)
+    events.log(connection, actor, _EVENT, dataset_id, pairs=list(pair_ids), changed=changed, restricted=on)
+    datasets.touch(connection, dataset_id)
+
+
+def set_restricted(workspace: Workspace, dataset_name: str, pair_id: int, on: bool) -> None:
+    dataset = datasets.find(workspace, dataset_name)
+    with workspace.write() as connection:
+        mark(workspace, connection, dataset.id, [cases.one(connection, dataset, pair_id).id], on)

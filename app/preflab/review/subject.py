@@ -1,0 +1,55 @@
+"""What one turn at the desk is about: a pair, or all the pairs of a lineup."""
+
+from collections.abc import Sequence
+from functools import cached_property
+
+from sqlalchemy import Connection
+
+from preflab.model.content import Candidate, Prompt
+from preflab.model.dataset import Case, Dataset
+from preflab.model.errors import NotFound
+from preflab.model.judgment import Tier
+from preflab.review.tickets import Purpose, Ticket
+from preflab.store import cases, marks
+
+GONE = "This pair has been erased or withdrawn."
+
+
+class Subject:
+    def __init__(self, id: int, members: Sequence[Case]) -> None:
+        self.id = id
+        self.cases = members
+
+    @property
+    def prompt(self) -> Prompt:
+        return self.cases[0].pair.prompt
+
+    @cached_property
+    def candidates(self) -> list[Candidate]:
+        """In the order of their first mention."""
+        if len(self.cases) == 1:  # whose two may be equal, and are still two
+            return [self.cases[0].pair.a, self.cases[0].pair.b]
+        found: list[Candidate] = []
+        for case in self.cases:
+            found += [side for side in (case.pair.a, case.pair.b) if side not in found]
+        return found
+
+    def is_blind(self, dataset: Dataset) -> bool:
+        """Pairs that came without a label always are."""
+        return dataset.blind or all(j.tier >= Tier.REVIEWER for case in self.cases for j in case.judgments)
+
+
+def load(connection: Connection, dataset: Dataset, ids: Sequence[int], lineups: bool) -> list[Subject]:
+    """Those of `ids` that can be shown. With `lineups`, the first pair of a lineup brings the others."""
+    members = marks.lineups(connection, ids) if lineups and ids else {}
+    wanted = {id: members.get(id, [id]) for id in ids}
+    found = {case.id: case for case in cases.load(connection, dataset, [id for some in wanted.values() for id in some])}
+    subjects = (Subject(id, [found[member] for member in some if member in found]) for id, some in wanted.items())
+    return [subject for subject in subjects if subject.cases]
+
+
+def of_ticket(connection: Connection, dataset: Dataset, ticket: Ticket) -> Subject:
+    found = load(connection, dataset, [ticket.pair], lineups=ticket.purpose is Purpose.RANK)
+    if not found or len(found[0].candidates) != ticket.size:
+        raise NotFound(GONE)
+    return found[0]

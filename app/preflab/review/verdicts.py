@@ -1,0 +1,78 @@
+"""An answer on the screen, as the judgments that it means."""
+
+from collections.abc import Iterator
+from datetime import UTC, datetime
+
+from msgspec import structs
+
+from preflab.model import times
+from preflab.model.account import Role
+from preflab.model.errors import PreflabError
+from preflab.model.judgment import Judgment, Note, Tier, Verdict, by_ranks
+from preflab.model.names import is_name
+from preflab.review import tickets
+from preflab.review.entries import Judge, Ranks
+from preflab.review.sides import Answer, verdict_of
+from preflab.review.subject import Subject
+from preflab.review.tickets import Purpose, Ticket
+from preflab.store.workspace import Workspace
+
+
+def time_of(milliseconds: int, ticket: Ticket) -> str:
+    """When the key was pressed, so that a late retry never overrides a newer verdict. A wrong clock is reined in."""
+    now = datetime.now(UTC).timestamp() * 1000
+    return times.stamp(datetime.fromtimestamp(min(max(milliseconds, ticket.issued), now) / 1000, UTC))
+
+
+def in_stored_order(workspace: Workspace, ticket: Ticket, ranks: Ranks) -> Ranks:
+    if len(ranks) != ticket.size or sum(rank is not None for rank in ranks) < 2:
+        raise PreflabError("A ranking needs at least two ranked candidates.")
+    return [rank for _, rank in sorted(zip(tickets.order(workspace, ticket), ranks, strict=True))]
+
+
+def judgments_of(
+    workspace: Workspace, ticket: Ticket, uid: str, entry: Judge, lineup: Subject | None
+) -> list[tuple[int, Judgment]]:
+    """Each with its pair's ID. All their own IDs begin with the entry's, by which they are undone together."""
+    account = workspace.require(Role.REVIEWER)
+    if ticket.purpose is Purpose.CALIBRATE or not entry.answers or not all(map(is_name, entry.answers)):
+        raise PreflabError("This is not a verdict.")
+    common = Judgment(
+        Verdict.ABSTAIN,
+        Tier.ADJUDICATION if ticket.purpose is Purpose.ADJUDICATE else Tier.REVIEWER,
+        account.handle,
+        note=Note(entry.reason if entry.reason.strip() else None, entry.tags),
+        time=time_of(entry.time, ticket),
+        confidence=entry.confidence,
+        guideline=ticket.guideline,
+        blind=ticket.blind,
+        account=account.id,
+    )
+    made: list[tuple[int, Judgment]] = []
+    for criterion, answer in entry.answers.items():
+        judgment = structs.replace(common, criterion=criterion)
+        if lineup:
+            made += _of_lineup(workspace, ticket, uid, judgment, answer, lineup)
+        elif isinstance(answer, Answer):
+            left = tickets.left_of(workspace, ticket)
+            made.append((ticket.pair, structs.replace(judgment, verdict=verdict_of(answer, left), left=left)))
+        else:
+            raise PreflabError("Two candidates are compared, not ranked.")
+    return [(id, structs.replace(j, uid=f"{uid}-{n}" if n else uid)) for n, (id, j) in enumerate(made)]
+
+
+def _of_lineup(
+    workspace: Workspace, ticket: Ticket, uid: str, common: Judgment, answer: Answer | Ranks, lineup: Subject
+) -> Iterator[tuple[int, Judgment]]:
+    if isinstance(answer, Answer):
+        if answer in (Answer.LEFT, Answer.RIGHT):
+            raise PreflabError("Three or more candidates are ranked, not compared.")
+        yield from ((case.id, structs.replace(common, verdict=Verdict(answer.value))) for case in lineup.cases)
+        return
+    ranks, order = in_stored_order(workspace, ticket, answer), tickets.order(workspace, ticket)
+    for case in lineup.cases:
+        a, b = lineup.candidates.index(case.pair.a), lineup.candidates.index(case.pair.b)
+        if (mine := ranks[a]) and (theirs := ranks[b]):  # an unranked candidate neither wins nor loses
+            note = structs.replace(common.note, ranking=uid, ranks=(mine, theirs))
+            left = Verdict.A if order.index(a) < order.index(b) else Verdict.B
+            yield case.id, structs.replace(common, verdict=by_ranks(mine, theirs), note=note, left=left)

@@ -1,0 +1,42 @@
+"""What was done at the desk: by whom, how much and how lately."""
+
+import msgspec
+from sqlalchemy import Connection, bindparam, exists, func, select
+
+from preflab.model.judgment import Note
+from preflab.store.tables import judgments, notes, retractions
+
+_AT_THE_DESK = (judgments.c.dataset_id == bindparam("dataset"), judgments.c.account_id.is_not(None))
+_STANDING = ~exists().where(retractions.c.judgment_id == judgments.c.id)
+_NEWEST_FIRST = (
+    select(judgments.c.pair_id, judgments.c.made_at, judgments.c.guideline)
+    .where(*_AT_THE_DESK, judgments.c.account_id == bindparam("account"), _STANDING)
+    .order_by(judgments.c.id.desc())
+    .limit(bindparam("count"))
+)
+
+
+class Turn(msgspec.Struct, frozen=True):
+    pair_id: int
+    time: str
+    guideline: int
+
+
+def recent(connection: Connection, dataset_id: int, account_id: int, count: int) -> list[Turn]:
+    """One for each of this person's last judgments, newest first."""
+    values = {"dataset": dataset_id, "account": account_id, "count": count}
+    return [Turn(*row) for row in connection.execute(_NEWEST_FIRST, values)]
+
+
+def recent_reasons(connection: Connection, dataset_id: int, account_id: int) -> list[str]:
+    query = _NEWEST_FIRST.with_only_columns(notes.c.body).outerjoin_from(judgments, notes)
+    bodies = connection.scalars(query, {"dataset": dataset_id, "account": account_id, "count": 200})
+    reasons = (msgspec.json.decode(body, type=Note).reason for body in bodies if body)
+    return list(dict.fromkeys(reason for reason in reasons if reason))
+
+
+def pairs_by_account(connection: Connection, dataset_id: int) -> dict[int, int]:
+    """How many pairs each person has judged."""
+    query = select(judgments.c.account_id, func.count(judgments.c.pair_id.distinct())).where(*_AT_THE_DESK, _STANDING)
+    rows = connection.execute(query.group_by(judgments.c.account_id), {"dataset": dataset_id})
+    return {account_id: count for account_id, count in rows}

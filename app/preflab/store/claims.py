@@ -1,0 +1,139 @@
+"""Which pairs are free for a reviewer, and who holds which. A lineup is claimed as its first pair."""
+
+from collections.abc import Collection, Iterator, Sequence
+from dataclasses import dataclass
+from datetime import timedelta
+from typing import Any
+
+from sqlalchemy import Connection, bindparam, delete, exists, func, literal_column, select, update
+
+from preflab.model import times
+from preflab.model.account import Role
+from preflab.model.dataset import Dataset
+from preflab.store.database import insert_rows
+from preflab.store.judgments import LIVE_SOURCES
+from preflab.store.tables import accounts, claims, desks, gold, grants, judgments, pairs, retractions
+
+LEASE = timedelta(seconds=90)
+"""Longer than the minute to which browsers slow a hidden tab's timers."""
+
+_UNIT = func.coalesce(pairs.c.lineup, pairs.c.id)
+_IDS = bindparam("ids", expanding=True, type_=pairs.c.id.type)
+
+JUDGED = exists().where(
+    judgments.c.pair_id == pairs.c.id,
+    judgments.c.account_id + 0 == bindparam("account"),
+    judgments.c.guideline >= bindparam("requeued_before"),
+    ~exists().where(retractions.c.judgment_id == judgments.c.id),
+)
+_TAKEN = (
+    select(func.count())
+    .where(claims.c.pair_id == _UNIT, claims.c.account_id != bindparam("account"))
+    .where(claims.c.expires_at > bindparam("now"))
+    .scalar_subquery()
+)
+_FREE = select(pairs.c.id, _UNIT, pairs.c.lineup).where(
+    pairs.c.open == literal_column("1"),  # spelled out, or the partial index would not be used
+    (pairs.c.source_id + 0).in_(LIVE_SOURCES),
+    ~JUDGED,
+    pairs.c.reviews + _TAKEN < bindparam("overlap"),
+    ~exists().where(gold.c.pair_id == pairs.c.id),
+)
+_FREE_AFTER = (
+    _FREE.where(pairs.c.dataset_id == bindparam("dataset"), pairs.c.id > bindparam("after"))
+    .order_by(pairs.c.id)
+    .limit(100)
+)
+_FREE_AMONG = _FREE.where(
+    pairs.c.dataset_id + 0 == bindparam("dataset"), pairs.c.id.in_(_IDS) | pairs.c.lineup.in_(_IDS)
+)
+_RANKED = select(pairs.c.lineup).distinct().where(pairs.c.lineup.in_(_IDS), JUDGED)
+
+_MINE = (claims.c.account_id == bindparam("account")) & (claims.c.dataset_id == bindparam("dataset"))
+_SKIPPED = select(claims.c.pair_id).where(_MINE, claims.c.skipped_at.is_not(None)).order_by(claims.c.skipped_at)
+_DROP = delete(claims).where(_MINE, claims.c.skipped_at.is_(None))
+_RENEW_SKIPPED = update(claims).where(_MINE, claims.c.pair_id.in_(_IDS)).values(expires_at=bindparam("until"))
+_FINISH = delete(claims).where(claims.c.account_id == bindparam("account"), claims.c.pair_id.in_(_IDS))
+_LEAVE = delete(desks).where(desks.c.account_id == bindparam("account"), desks.c.dataset_id == bindparam("dataset"))
+_AWAITED = (
+    select(claims.c.pair_id)
+    .join(pairs)
+    .where(claims.c.dataset_id == bindparam("dataset"), claims.c.expires_at > bindparam("now"))
+    .where(claims.c.account_id != bindparam("account"), pairs.c.open == 1, ~JUDGED)
+    .limit(1)
+)
+_PRESENT = select(desks.c.account_id).where(
+    desks.c.dataset_id == bindparam("dataset"), desks.c.expires_at > bindparam("now")
+)
+_GRANTED = (
+    select(grants.c.account_id)
+    .join(accounts)
+    .where(grants.c.dataset_id == bindparam("dataset"), accounts.c.role == Role.REVIEWER.value)
+)
+
+
+@dataclass(frozen=True)
+class Seat:
+    """One person at one dataset's desk, within one transaction."""
+
+    connection: Connection
+    dataset: Dataset
+    account_id: int
+
+    def run(self, statement: Any, **values: Any) -> Any:
+        dataset = self.dataset
+        known = {"dataset": dataset.id, "overlap": dataset.overlap, "requeued_before": dataset.requeued_before}
+        if statement.is_dml:  # which takes spare values for columns to set
+            return self.connection.execute(statement, {"dataset": dataset.id, "account": self.account_id} | values)
+        return self.connection.execute(statement, known | {"account": self.account_id, "now": times.now()} | values)
+
+    def free_after(self, after: int) -> Iterator[int]:
+        """The pairs that still ask for a reviewer and that this person has not judged, in order of import."""
+        seen: set[int] = set()
+        while rows := self.run(_FREE_AFTER, after=after).all():
+            yield from (unit for unit in self._units(rows) if unit not in seen)
+            seen.update(row[1] for row in rows)
+            after = rows[-1][0]
+
+    def free_among(self, ids: Sequence[int]) -> list[int]:
+        free = set(self._units(self.run(_FREE_AMONG, ids=ids).all())) if ids else set()
+        return [id for id in ids if id in free]
+
+    def _units(self, rows: Sequence[Any]) -> list[int]:
+        """A partial ranking leaves some of its pairs unjudged, and still counts as this person's turn."""
+        lineups = list({lineup for _, _, lineup in rows if lineup})
+        ranked = set(self.run(_RANKED, ids=lineups).scalars()) if lineups else set()
+        return list(dict.fromkeys(unit for _, unit, _ in rows if unit not in ranked))
+
+    def is_kept_waiting(self) -> bool:
+        """Whether others hold a pair that this person could judge."""
+        return self.run(_AWAITED).first() is not None
+
+    def skipped(self) -> list[int]:
+        return list(self.run(_SKIPPED).scalars())
+
+    def others(self) -> tuple[set[int], set[int]]:
+        """Who else is at the desk now, and who else has been given the dataset."""
+        present, granted = (set(self.run(query).scalars()) - {self.account_id} for query in (_PRESENT, _GRANTED))
+        return present, granted
+
+    def hold(self, ids: Collection[int], skipped: Collection[int], present: bool = True) -> None:
+        """Claim exactly these pairs, and free the others that this person held."""
+        until = times.now(LEASE)
+        self.run(_DROP)
+        rows = [(id, self.account_id, self.dataset.id, until, None) for id in set(ids) - set(skipped)]
+        insert_rows(self.connection, claims, rows)
+        if skipped:
+            self.run(_RENEW_SKIPPED, ids=list(skipped), until="")
+            self.run(_RENEW_SKIPPED, ids=list(ids), until=until)
+        self.run(_LEAVE)
+        if present:
+            insert_rows(self.connection, desks, [(self.dataset.id, self.account_id, until)])
+
+    def skip(self, id: int, time: str) -> None:
+        finish(self.connection, self.account_id, [id])
+        insert_rows(self.connection, claims, [(id, self.account_id, self.dataset.id, "", time)])
+
+
+def finish(connection: Connection, account_id: int, ids: Sequence[int]) -> None:
+    connection.execute(_FINISH, {"account": account_id, "ids": ids})

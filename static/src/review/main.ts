@@ -1,0 +1,79 @@
+// The review desk: lays out its parts, and redraws them after anything happens.
+import { contentStyle, rendered } from "../lib/content";
+import { type Host, addStyles, fill, h } from "../lib/widget";
+import { button, listenForKeys, refresh } from "./actions";
+import { Controls } from "./controls";
+import { Desk } from "./desk";
+import { showChanges, showKeys, zoom } from "./dialogs";
+import { Panes } from "./panes";
+import type { Briefing, Page } from "./protocol";
+import style from "./review.css";
+import { alerts, nothingToJudge, progress, saveState } from "./status";
+
+export default function ({ element, data: page, base, signal, trigger }: Host<Page>) {
+  addStyles(element, contentStyle, style);
+  const root = h("div", { class: "desk", tabindex: "-1" });
+  const desk = new Desk(base, page, signal, draw);
+  const panes = new Panes(desk, draw);
+  const controls = new Controls(desk, () => root.focus());
+  const counts = h("div", { class: "row counts" });
+  const saved = h("span", { class: "saved", "data-testid": "save-state" });
+  const tools = h("div", { class: "row tools" });
+  const notices = h("div", { class: "notices", role: "alert" });
+  const empty = h("div", { class: "empty" });
+  const guideline = h("aside", { hidden: true, tabindex: "0", "aria-label": "Guideline" });
+  const open = (query: Record<string, string>) => trigger({ dataset: page.dataset, ...query });
+  const images = () => [...panes.element.querySelectorAll("img")];
+  let briefing: Briefing | null = null;
+
+  const datasets = choice("Dataset", page.datasets, page.datasets.indexOf(page.dataset), (place) => trigger({ dataset: page.datasets[place] }));
+  const queues = choice("Queue", page.queues.map(({ label }) => label), page.queues.findIndex(({ current }) => current), (place) => open(page.queues[place]!.query));
+  fill(root, h("div", { class: "row top" }, datasets, queues, counts, saved, tools), notices, h("div", { class: "work" }, panes.element, empty, guideline), controls.element);
+  fill(element, root);
+  listenForKeys(root, signal, (pages) => panes.scroll(pages));
+  root.addEventListener("click", ({ target }) => {
+    if (target instanceof HTMLImageElement && panes.element.contains(target)) zoom(root, [target]);
+    draw();
+  });
+  draw();
+  root.focus({ preventScroll: true });
+
+  function draw(): void {
+    const { draft } = desk;
+    if (desk.briefing && desk.briefing !== briefing) drawGuideline((briefing = desk.briefing));
+    [panes.element.hidden, empty.hidden] = [!draft, Boolean(draft)];
+    if (draft) panes.draw(draft);
+    else panes.clear(), refresh(empty, ...nothingToJudge(desk, base, open));
+    controls.draw();
+    const [words, tone] = saveState(desk.outbox);
+    Object.assign(saved, { textContent: words, className: `saved ${tone}` });
+    refresh(counts, ...progress(desk));
+    refresh(notices, ...alerts(desk), briefing?.changes && h("p", {}, `The guideline has changed, to version ${briefing.version}. `, button("See what changed", seeChanges, { key: "W" })));
+    refresh(
+      tools,
+      images().length > 0 && button("Zoom", () => zoom(root, images()), { key: "Z" }),
+      button("Prompt", () => root.classList.toggle("tall-prompt"), { key: "P", pressed: root.classList.contains("tall-prompt") }),
+      button("Raw", () => desk.toggleView("raw"), { key: "T", pressed: desk.view === "raw" }),
+      button("Diff", () => desk.toggleView("diff"), { key: "D", pressed: desk.view === "diff" }),
+      button("Guideline", () => (guideline.hidden = !guideline.hidden), { key: "G", pressed: !guideline.hidden }),
+      button("Keys", () => showKeys(root), { key: "?" }),
+    );
+  }
+
+  function drawGuideline({ version, html }: Briefing): void {
+    const none = h("p", { class: "muted" }, "There is no guideline yet. An owner writes it on the Team page.");
+    fill(guideline, h("strong", {}, `Guideline, version ${version}`), html ? rendered(html) : none);
+    guideline.hidden = !html;
+  }
+
+  function seeChanges(): void {
+    if (!briefing?.changes) return;
+    showChanges(root, briefing.changes);
+    briefing.changes = null;
+  }
+}
+
+function choice(label: string, options: string[], current: number, choose: (place: number) => void): HTMLElement {
+  const onchange = (event: Event) => choose((event.target as HTMLSelectElement).selectedIndex);
+  return h("select", { "aria-label": label, onchange }, ...options.map((words, place) => h("option", { selected: place === current }, words)));
+}

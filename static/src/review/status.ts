@@ -1,0 +1,50 @@
+// How far the work is, whether it is saved, and what to do when there is none.
+import { type Child, h } from "../lib/widget";
+import { button } from "./actions";
+import type { Desk } from "./desk";
+import type { Outbox } from "./outbox";
+
+const number = (value: number) => value.toLocaleString("en");
+
+export function progress({ hand: { tally }, count }: Desk): Child[] {
+  if (!tally) return [];
+  return [
+    h("progress", { max: String(tally.pairs || 1), value: String(tally.done), "aria-label": "Pairs reviewed" }),
+    h("span", { "data-testid": "progress" }, `${number(tally.done)} of ${number(tally.pairs)} reviewed`),
+    count > 0 && h("span", { class: "muted" }, `${number(count)} by you now`),
+  ];
+}
+
+export function saveState({ waiting, refused, trouble }: Outbox): [words: string, tone: string] {
+  if (trouble && waiting.length) return [`${number(waiting.length)} not saved`, "bad"];
+  if (waiting.length) return [`Saving ${number(waiting.length)}…`, "muted"];
+  return refused.size ? [`${number(refused.size)} not saved`, "bad"] : ["All saved", "good"];
+}
+
+export function alerts({ outbox, message }: Desk): Child[] {
+  const keeping = outbox.isFragile ? "This browser cannot store your verdicts: keep this tab open." : "Your verdicts are kept in this browser.";
+  const causes = [...new Set(outbox.refused.values())].join(" ");
+  return [
+    outbox.trouble && outbox.waiting.length > 0 && h("p", {}, `${outbox.trouble} ${keeping} Trying again…`),
+    causes && h("p", {}, `The server refused ${outbox.refused.size}: ${causes} `, button("Discard", () => outbox.discardRefused())),
+    message && h("p", {}, message),
+  ];
+}
+
+export function nothingToJudge({ hand, page }: Desk, base: string, open: (query: Record<string, string>) => void): Child[] {
+  if (hand.trouble) return [h("p", { class: "bad" }, hand.trouble)];
+  if (hand.state === "fetching") return [h("p", { class: "muted" }, "Fetching pairs…")];
+  if (hand.state === "awaited") return [h("h2", {}, "Others hold the remaining pairs"), h("p", {}, "One will appear here if it is freed.")];
+  const contested = hand.tally?.contested;
+  const browse = `${base}/browse?${new URLSearchParams({ dataset: page.dataset })}`;
+  return [
+    h("h2", {}, page.request.selection ? "Nothing more in this queue" : "Nothing left for you to review"),
+    h(
+      "div",
+      { class: "row" },
+      !!contested && !page.request.adjudicate && button(`Adjudicate ${number(contested)}`, () => open({ queue: "adjudicate" }), { class: "primary" }),
+      page.request.selection ? button("Back to the work queue", () => open({})) : button("Revisit my verdicts", () => open({ mine: "1" })),
+      h("a", { class: "button", href: browse }, "Browse"),
+    ),
+  ];
+}
