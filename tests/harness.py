@@ -33,7 +33,7 @@ class Server:
         self.url = f"http://127.0.0.1:{self.port}{base_path}"
         self.log = workspace.folder.with_name(f"server-{self.port}.log")
         self._command = [*program, "serve", "--no-browser", "--port", str(self.port), *arguments]
-        self._env = os.environ | environment_of(workspace) | (env or {})
+        self._env = os.environ | environment_of(workspace) | {"PREFLAB_DEBUG": "1"} | (env or {})
 
     def start(self):
         with self.log.open("a") as log:

@@ -1,10 +1,15 @@
 import os
 import sys
+import threading
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 import click
 
 from preflab.cli.common import open_workspace, workspace_option
+
+if TYPE_CHECKING:
+    from preflab.store.workspace import Workspace
 
 
 @click.command("serve")
@@ -17,32 +22,61 @@ from preflab.cli.common import open_workspace, workspace_option
 @click.option(
     "--public-url", metavar="URL", help="The address that people use, if it has another name, HTTPS or a sub-path."
 )
+@click.option(
+    "--trusted-proxy", "proxies", multiple=True, metavar="ADDRESS", help="An HTTPS proxy that is not on this machine."
+)
 @click.option("--exercises", type=click.Path(exists=True, file_okay=False, path_type=Path), help="Your own exercises.")
 @click.option("--no-browser", is_flag=True, help="Do not open the owner's link.")
 @workspace_option
 def command(
-    host: str, port: int, public_url: str | None, exercises: Path | None, no_browser: bool, folder: Path | None
+    host: str,
+    port: int,
+    public_url: str | None,
+    proxies: tuple[str, ...],
+    exercises: Path | None,
+    no_browser: bool,
+    folder: Path | None,
 ) -> None:
-    """Start the app, and open the owner's sign-in link."""
-    import threading
+    """Start the app, and open the owner's sign-in link.
+
+    \b
+    preflab serve --public-url https://example.org/preflab --no-browser
+    """
+    from preflab.server import sockets
+    from preflab.server.site import Site
+
+    site = Site.at(host, port, public_url, proxies)
+    if exercises:
+        _teach(exercises)
+    listeners = sockets.listen(site)
+    workspace = open_workspace(folder)
+
+    from preflab.server import app  # Streamlit takes a second to import, which a refusal need not wait for
+
+    app.prepare(workspace, site)
+    click.echo(f"preflab is at {site.url}, with the workspace {workspace.folder}")
+    if site.owner_url:
+        _welcome_owner(workspace, site.owner_url, no_browser)
+    else:
+        click.echo("Behind a proxy without HTTPS, only learners can sign in.")
+    app.serve(workspace, site, listeners)
+
+
+def _teach(exercises: Path) -> None:
+    from preflab.course import catalogue
+
+    os.environ[catalogue.OWN_EXERCISES_VARIABLE] = str(exercises.resolve())
+    catalogue.served_course()  # so that a broken folder is refused now, and not on a learner's page
+
+
+def _welcome_owner(workspace: "Workspace", url: str, no_browser: bool) -> None:
     import webbrowser
 
     from preflab.people import signin
-    from preflab.server import app, site
 
-    address = site.Site.at(host, port, public_url)
-    listener = site.listen(address)
-    workspace = open_workspace(folder)
-    if exercises:
-        os.environ["PREFLAB_EXERCISES"] = str(exercises.resolve())
-    app.prepare(workspace, address)
-    click.echo(f"preflab is at {address.url}, with the workspace {workspace.folder}")
     if sys.stdout.isatty():  # never into a log
-        click.echo(f"Sign in as the owner: {address.owner_url}{signin.owner_link(workspace)}")
+        click.echo(f"Sign in as the owner: {url}{signin.owner_link(workspace)}")
     else:
         click.echo("To sign in, make a link: preflab invite NAME --role owner")
     if not no_browser:
-        threading.Thread(
-            target=webbrowser.open, args=[address.owner_url + signin.owner_link(workspace)], daemon=True
-        ).start()
-    app.serve(workspace, address, listener)
+        threading.Thread(target=webbrowser.open, args=[url + signin.owner_link(workspace)], daemon=True).start()

@@ -9,10 +9,12 @@ import filelock
 import streamlit as st
 import uvicorn
 from starlette.middleware import Middleware
+from starlette.requests import ClientDisconnect, Request
+from starlette.responses import Response
 from streamlit.web import bootstrap
 
-from preflab import routes
-from preflab.model.errors import PreflabError
+from preflab import logs, routes
+from preflab.model.errors import PreflabError, Unavailable
 from preflab.pages import session, shell
 from preflab.routes.calls import refuse
 from preflab.server.guard import Guard
@@ -26,6 +28,7 @@ _OPTIONS: dict[str, Any] = {
     "client.showErrorDetails": "none",
     "client.showErrorLinks": False,
     "client.toolbarMode": "viewer",
+    "logger.enableRich": False,  # it would print exceptions past logs.py
     "logger.level": "warning",
     "runner.magicEnabled": False,
     "runner.postScriptGC": False,  # a full collection after every page would stall every reviewer
@@ -50,16 +53,33 @@ def prepare(workspace: Workspace, site: Site) -> None:
         import_file(workspace, _SAMPLE / "records.jsonl", "sample", assets=_SAMPLE / "assets")
 
 
-def serve(workspace: Workspace, site: Site, listener: socket.socket) -> None:
+def serve(workspace: Workspace, site: Site, listeners: list[socket.socket]) -> None:
+    logs.start()
     bootstrap.load_config_options(_OPTIONS | {"server.baseUrlPath": site.base_path, "server.port": site.port})
     session.serve(workspace, site.base_path)
     app = st.App(
         shell.show,
         routes=routes.mounted(workspace, site.base_path),
         middleware=[Middleware(Guard, site=site)],
-        exception_handlers={PreflabError: refuse, OSError: refuse},
+        exception_handlers={PreflabError: _refuse, OSError: _refuse, ClientDisconnect: _let_go},
     )
-    # No access log: search words and dataset names are in URLs.
-    config = uvicorn.Config(app, access_log=False, log_level="warning", ws_max_size=2**21, timeout_graceful_shutdown=3)
+    config = uvicorn.Config(
+        app,
+        access_log=False,  # search words and dataset names are in URLs
+        log_level="warning",
+        proxy_headers=False,  # the guard decides whom to believe
+        timeout_graceful_shutdown=3,
+        ws_max_size=2**21,
+    )
     with suppress(KeyboardInterrupt):
-        uvicorn.Server(config).run(sockets=[listener])
+        uvicorn.Server(config).run(sockets=listeners)
+
+
+async def _refuse(request: Request, error: Exception) -> Response:
+    if isinstance(error, Unavailable | OSError):  # for whoever runs the server to mend; a file's name is left out
+        logs.log.warning("%s", getattr(error, "strerror", error))
+    return await refuse(request, error)
+
+
+async def _let_go(request: Request, error: Exception) -> Response:
+    return Response(status_code=400)

@@ -5,6 +5,7 @@ from urllib.parse import urlsplit
 from starlette.datastructures import Headers, MutableHeaders
 from starlette.responses import PlainTextResponse
 from starlette.types import ASGIApp, Message, Receive, Scope, Send
+from streamlit.proto.BackMsg_pb2 import BackMsg
 
 from preflab.routes.calls import SAFE_CHANNEL
 from preflab.server.site import Site, is_loopback
@@ -19,47 +20,81 @@ _DEFAULT_HEADERS = {
     "x-content-type-options": "nosniff",
     "referrer-policy": "same-origin",
 }
+_PROXIES_HEADERS = ("forwarded", "via", "x-forwarded-", "x-real-ip")
+# Streamlit offers these to anyone. It holds uploads in memory, and lists the untracked files of a checkout.
+_CLOSED_PATHS = ("/_stcore/upload_file", "/_stcore/metrics")
+_CLOSED_MESSAGES = ("load_git_info", "clear_cache", "set_run_on_save")
 
 
 class Guard:
     def __init__(self, app: ASGIApp, site: Site) -> None:
         self.app = app
         self.site = site
+        self.public_host = urlsplit(site.url).netloc
 
     async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
         if scope["type"] == "lifespan":
             return await self.app(scope, receive, send)
-        headers = MutableHeaders(scope=scope)
-        name = _host_name(headers.get("host", ""))
-        if refusal := self._refusal(scope, headers, name):
+        headers, peer = MutableHeaders(scope=scope), (scope.get("client") or [""])[0]
+        over_tls = self._came_over_tls(headers, peer)
+        if refusal := self._refusal(scope["path"], headers, over_tls):
             if scope["type"] == "websocket":
                 return await send({"type": "websocket.close", "code": 1008})
             return await PlainTextResponse(refusal, 403)(scope, receive, send)
-        on_this_machine = is_loopback(name) and is_loopback((scope.get("client") or [""])[0])
-        headers[SAFE_CHANNEL] = "yes" if on_this_machine or scope["scheme"] in ("https", "wss") else "no"
+        headers[SAFE_CHANNEL] = "yes" if over_tls or self._began_on_this_machine(scope, headers, peer) else "no"
+        if over_tls:
+            scope["scheme"] = "wss" if scope["type"] == "websocket" else "https"
+        if scope["type"] == "websocket":
+            return await self.app(scope, _without_closed_messages(receive), send)
+        return await self.app(scope, receive, _with_default_headers(send))
 
-        async def with_default_headers(message: Message) -> None:
-            if message["type"] == "http.response.start":
-                response = MutableHeaders(scope=message)
-                for header, value in _DEFAULT_HEADERS.items():
-                    response.setdefault(header, value)
-            await send(message)
+    def _came_over_tls(self, headers: Headers, peer: str) -> bool:
+        is_claimed = headers.getlist("x-forwarded-proto") == ["https"]
+        return is_claimed and headers.get("host", "").lower() == self.public_host and self.site.trusts(peer)
 
-        return await self.app(scope, receive, with_default_headers)
+    def _began_on_this_machine(self, scope: Scope, headers: Headers, peer: str) -> bool:
+        """A proxy on this machine connects from loopback too. Told nothing, nginx gives itself away by HTTP/1.0."""
+        is_relayed = scope.get("http_version") == "1.0" or any(name.startswith(_PROXIES_HEADERS) for name in headers)
+        return not (is_relayed or self.site.is_behind_proxy) and is_loopback(peer) and is_loopback(_host_name(headers))
 
-    def _refusal(self, scope: Scope, headers: Headers, name: str) -> str | None:
-        if not self.site.answers_to(name):
+    def _refusal(self, path: str, headers: Headers, over_tls: bool) -> str | None:
+        if not self.site.answers_to(_host_name(headers)):
             return "preflab does not answer to this host name. Name the address that you use with --public-url."
-        origin = headers.get("origin")
-        if origin is not None and origin.partition("://")[2].lower() != headers["host"].lower():
-            return "Requests from other sites are refused."
-        if "/_stcore/upload_file" in scope["path"]:  # open to anyone, and held in memory
-            return "Uploads go through the Data page."
+        here = f"{'https' if over_tls else 'http'}://{headers['host'].lower()}"
+        if headers.get("origin", here).lower() != here:
+            return (
+                "Requests from other sites are refused. Behind a proxy, preflab needs --public-url, "
+                "and the proxy must pass on Host and set X-Forwarded-Proto."
+            )
+        if any(closed in path for closed in _CLOSED_PATHS):
+            return "This part of Streamlit is closed."
         return None
 
 
-def _host_name(header: str) -> str:
+def _host_name(headers: Headers) -> str:
+    host = headers.get("host", "")
     try:
-        return "" if set(header) & set("@/\\ ;'") else urlsplit(f"//{header}").hostname or ""
+        return "" if set(host) & set("@/\\ ;'?#,*") else urlsplit(f"//{host}").hostname or ""
     except ValueError:
         return ""
+
+
+def _with_default_headers(send: Send) -> Send:
+    async def sending(message: Message) -> None:
+        if message["type"] == "http.response.start":
+            response = MutableHeaders(scope=message)
+            for header, value in _DEFAULT_HEADERS.items():
+                response.setdefault(header, value)
+        await send(message)
+
+    return sending
+
+
+def _without_closed_messages(receive: Receive) -> Receive:
+    async def receiving() -> Message:
+        while True:
+            message = await receive()
+            if BackMsg.FromString(message.get("bytes") or b"").WhichOneof("type") not in _CLOSED_MESSAGES:
+                return message
+
+    return receiving

@@ -1,75 +1,101 @@
-"""Where the app listens, and the names that it answers to."""
+"""Where the app listens, the names that it answers to, and the proxies that it believes."""
 
-import errno
+import re
 import socket
+from collections.abc import Sequence
 from dataclasses import dataclass
-from ipaddress import ip_address
+from ipaddress import IPv4Address, IPv4Network, IPv6Address, IPv6Network, ip_address, ip_network
 from typing import Self
 from urllib.parse import urlsplit
 
 from preflab.model.errors import PreflabError
 
+EVERY_ADDRESS = ("0.0.0.0", "::")
+_USUAL_PORTS = {"http": 80, "https": 443}
+_PUBLIC_URL = re.compile(r"https?://([\w.-]+|\[[0-9a-f:]+\])(:\d+)?(/[\w~-][\w.~-]*)*/?", re.ASCII | re.IGNORECASE)
+_STREAMLITS_PATHS = ("_stcore", "component", "media", "static")
+
 
 def is_loopback(host: str) -> bool:
-    return host == "localhost" or (_is_address(host) and ip_address(host).is_loopback)
+    return host == "localhost" or ((address := _address(host)) is not None and address.is_loopback)
 
 
-def _is_address(host: str) -> bool:
+def _address(host: str) -> IPv4Address | IPv6Address | None:
     try:
-        ip_address(host)
+        address = ip_address(host)
     except ValueError:
-        return False
-    return True
+        return None
+    return getattr(address, "ipv4_mapped", None) or address
 
 
 @dataclass(frozen=True)
 class Site:
     host: str
     port: int
-    url: str  # what others open, without a final slash
+    url: str  # what others open, as a browser spells it, without a final slash
+    proxies: tuple[IPv4Network | IPv6Network, ...] = ()  # beside those on this machine
 
     @classmethod
-    def at(cls, host: str, port: int, public_url: str | None = None) -> Self:
-        if public_url is None:
-            name = {"127.0.0.1": "localhost", "0.0.0.0": socket.gethostname(), "::": socket.gethostname()}.get(
-                host, host
-            )
-            return cls(host, port, f"http://{f'[{name}]' if ':' in name else name}:{port}")
-        parts = urlsplit(public_url)
-        if parts.scheme not in ("http", "https") or not parts.hostname or parts.query or parts.fragment:
-            raise PreflabError(f"--public-url must look like https://example.org/preflab, not {public_url!r}.")
-        return cls(host, port, public_url.rstrip("/"))
+    def at(cls, host: str, port: int, public_url: str | None = None, proxies: Sequence[str] = ()) -> Self:
+        name = socket.gethostname() if host in EVERY_ADDRESS else "localhost" if host == "127.0.0.1" else host
+        url = _checked_url(public_url) if public_url else _url("http", name, port)
+        if proxies and not url.startswith("https:"):
+            raise PreflabError("--trusted-proxy needs a --public-url that begins with https://.")
+        try:
+            return cls(host, port, url, tuple(ip_network(proxy, strict=False) for proxy in proxies))
+        except ValueError:
+            raise PreflabError("--trusted-proxy takes an address such as 10.0.0.5, or 10.0.0.0/24.") from None
+
+    @property
+    def name(self) -> str:
+        return urlsplit(self.url).hostname or ""
 
     @property
     def base_path(self) -> str:
         return urlsplit(self.url).path
 
     @property
-    def owner_url(self) -> str:
-        """An owner needs loopback or TLS."""
-        if self.url.startswith("https:") or is_loopback(urlsplit(self.url).hostname or ""):
+    def has_tls(self) -> bool:
+        return self.url.startswith("https:")
+
+    @property
+    def is_behind_proxy(self) -> bool:
+        """If so, a connection from this machine may carry anyone's request."""
+        return self.has_tls or (not is_loopback(self.name) and (urlsplit(self.url).port or 80) != self.port)
+
+    @property
+    def owner_url(self) -> str | None:
+        """An owner needs loopback or TLS, and behind a plain-HTTP proxy has neither."""
+        if self.has_tls or is_loopback(self.name):
             return self.url
-        return f"http://localhost:{self.port}{self.base_path}"
+        return None if self.is_behind_proxy else _url("http", "localhost", self.port) + self.base_path
 
     def answers_to(self, name: str) -> bool:
         """Refusing other names stops a hostile page from pointing its own name at this server. An address cannot be."""
-        public = (urlsplit(self.url).hostname or "").lower()
-        if is_loopback(name) or name == public:
+        if is_loopback(name) or name == self.name:
             return True
-        return not is_loopback(self.host) and (_is_address(name) or name == f"{public}.local")
+        return not is_loopback(self.host) and (_address(name) is not None or name == f"{self.name}.local")
+
+    def trusts(self, peer: str) -> bool:
+        """Whether a connection from `peer` may say that its request came over TLS."""
+        address = _address(peer)
+        return self.has_tls and address is not None and (address.is_loopback or any(address in n for n in self.proxies))
 
 
-def listen(site: Site) -> socket.socket:
-    """Take the port, and no other: browsers keep a learner's progress under the exact address."""
+def _checked_url(given: str) -> str:
+    refusal = PreflabError(f"--public-url must look like https://example.org/preflab, not {given!r}.")
+    if not _PUBLIC_URL.fullmatch(given):
+        raise refusal
     try:
-        family = socket.AF_INET6 if ":" in site.host else socket.AF_INET
-        listener = socket.create_server((site.host, site.port), family=family, backlog=2048)
-    except OSError as error:
-        if error.errno == errno.EADDRINUSE:
-            raise PreflabError(
-                f"Port {site.port} is busy. Is preflab already running? Stop that program, or choose another port "
-                "with --port (progress that a browser saved under this port will not show there)."
-            ) from None
-        raise PreflabError(f"Cannot listen on {site.host}:{site.port}: {error.strerror}.") from None
-    listener.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)
-    return listener
+        parts = urlsplit(given.rstrip("/"))
+        url = _url(parts.scheme, parts.hostname or "", parts.port) + parts.path
+    except ValueError:
+        raise refusal from None
+    if (first := f"{parts.path}/".split("/")[1]) in _STREAMLITS_PATHS:
+        raise PreflabError(f"--public-url cannot have a path that begins with /{first}, which Streamlit keeps.")
+    return url
+
+
+def _url(scheme: str, name: str, port: int | None) -> str:
+    name = f"[{name}]" if ":" in name else name.lower()
+    return f"{scheme}://{name}" if port in (None, _USUAL_PORTS[scheme]) else f"{scheme}://{name}:{port}"
