@@ -1,0 +1,8 @@
+def implied_pairs(ranking_id, ranks):
+    """Return a list with a dict for every two candidates."""
+    raise NotImplementedError
+
+
+def training_pairs(pairs):
+    """Return the pairs that have a winner, and a count of the others."""
+    raise NotImplementedError
