@@ -1,0 +1,198 @@
+"""The checks of `conflicting-judgments`. Every judgment here is invented."""
+
+from itertools import combinations
+
+from checker import call
+
+NAMES = ("mira", "tomas", "imani", "kenji", "odile", "farid", "noor", "suki", "bram", "lev")
+MODEL, IMPORTED, REVIEWER, ADJUDICATION = TIERS = ("model", "imported", "reviewer", "adjudication")
+
+
+def judgment(annotator, verdict, tier=REVIEWER):
+    return {"annotator": annotator, "tier": tier, "verdict": verdict}
+
+
+def history(rng, *said):
+    """A judgment by a different annotator for each (tier, verdict)."""
+    names = rng.sample(NAMES, len(said))
+    return [judgment(name, verdict, tier) for name, (tier, verdict) in zip(names, said, strict=True)]
+
+
+def panel(rng, *verdicts):
+    """These verdicts from one tier, in any order."""
+    tier = rng.choice((MODEL, IMPORTED, REVIEWER))
+    return history(rng, *[(tier, verdict) for verdict in rng.sample(verdicts, len(verdicts))])
+
+
+def sides(rng):
+    return rng.sample(("a", "b"), 2)
+
+
+def gives(practice, judgments, case, status, winner=None):
+    call(practice.outcome, judgments).where(case).returns({"status": status, "winner": winner})
+
+
+def test_everyone_stands(practice, rng):
+    """With no second thoughts, every judgment stands, in order.
+
+    Return a list of the judgments themselves, with abstentions and minority verdicts still in it. Start afresh on every
+    call.
+    """
+    for given in (panel(rng, "a", "a", "b", "abstain"), panel(rng, "tie"), []):
+        call(practice.standing, list(given)).returns(given)
+
+
+def test_latest_stands(practice, rng):
+    """A voter's later judgment takes the place of their earlier one.
+
+    The list is oldest first, so the last one that you meet for a voter is the one to keep.
+    """
+    name, (old, new) = rng.choice(NAMES), sides(rng)
+    given = [judgment(name, old), judgment(name, old), judgment(name, new)]
+    call(practice.standing, list(given)).where(f"{name} judged three times").returns(given[2:])
+
+
+def test_standing_order(practice, rng):
+    """A revised judgment stands where it was made, not where the old one was.
+
+    A dict keeps a key in the place where it was first put. Remove the old entry, with `pop(key, None)`, before you add
+    the new one.
+    """
+    (name, other), (old, new) = rng.sample(NAMES, 2), sides(rng)
+    given = [judgment(name, old), judgment(other, "tie"), judgment(name, new)]
+    call(practice.standing, list(given)).where(f"{name} judged again after {other}").returns(given[1:])
+
+
+def test_voters(practice, rng):
+    """The same name in two tiers is two voters.
+
+    A name in an imported file may be somebody else's. Tell voters apart by `(annotator, tier)`.
+    """
+    name, (one, other) = rng.choice(NAMES), sides(rng)
+    given = [judgment(name, one), judgment(name, other, IMPORTED)]
+    call(practice.standing, list(given)).where(f"{name} is in two tiers").returns(given)
+
+
+def test_majority(practice, rng):
+    """A side with more than half of the votes wins.
+
+    Count the verdicts, and compare each side's count with half of their number. It need not be unanimous, and the last
+    to speak has no extra say.
+    """
+    for winner, loser in (("a", "b"), ("b", "a")):
+        gives(practice, panel(rng, winner), "there is one vote", "decided", winner)
+        given = history(rng, (REVIEWER, winner), (REVIEWER, winner), (REVIEWER, loser))
+        gives(practice, given, "the vote is two to one", "decided", winner)
+
+
+def test_tie(practice, rng):
+    """A majority for a tie gives the status tie, and no winner.
+
+    A tie is a vote like the other two, so count it. But `"tie"` is not a candidate, so `winner` stays `None`.
+    """
+    gives(practice, panel(rng, "tie", "tie", rng.choice("ab")), "two of three say tie", "tie")
+
+
+def test_disputed(practice, rng):
+    """Without a strict majority, the pair is disputed.
+
+    Having the most votes is not enough, and nor is exactly half: use `>`. An even split is not a tie, because nobody
+    said that the two are equal.
+    """
+    one, other = sides(rng)
+    gives(practice, panel(rng, one, other), "the vote is one to one", "disputed")
+    gives(practice, panel(rng, one, one, other, "tie"), f"{one} has two votes of four", "disputed")
+    gives(practice, panel(rng, one, "tie"), "tie has one vote of two", "disputed")
+
+
+def test_unlabelled(practice, rng):
+    """With no judgments, or only abstentions, the pair is unlabelled.
+
+    Look for an empty list after you drop the abstentions, and before you call `max`.
+    """
+    gives(practice, panel(rng, "abstain", "abstain"), "everyone abstained", "unlabelled")
+    gives(practice, [], "nobody has judged", "unlabelled")
+
+
+def test_abstentions(practice, rng):
+    """An abstention is not a vote, and does not make its tier the deciding one.
+
+    Drop abstentions before you look for the highest tier, and before you work out what half is.
+    """
+    winner = rng.choice("ab")
+    gives(practice, panel(rng, winner, "abstain", "abstain"), "only one of three voted", "decided", winner)
+    given = history(rng, (MODEL, winner), (REVIEWER, "abstain"))
+    gives(practice, given, "the only reviewer abstained", "decided", winner)
+
+
+def test_second_thoughts(practice, rng):
+    """Only standing judgments count towards the outcome.
+
+    Call `standing` first, and drop abstentions second. The other way round, a vote that was taken back returns.
+    """
+    name, (old, new) = rng.choice(NAMES), sides(rng)
+    given = [judgment(name, old), judgment(name, old), judgment(name, new)]
+    gives(practice, given, f"{name} had a change of mind", "decided", new)
+    gives(practice, [judgment(name, old), judgment(name, "abstain")], f"{name} now abstains", "unlabelled")
+
+
+def test_tiers(practice, rng):
+    """Only the highest tier that has a vote decides, even if it is outnumbered or cannot agree.
+
+    Tiers do not go in alphabetical order: compare their places in a list. Then count that tier's verdicts alone.
+    """
+    for low, high in combinations(TIERS, 2):
+        winner, loser = sides(rng)
+        given = history(rng, (low, loser), (high, winner), (low, loser))
+        gives(practice, given, f"{high} is above {low}", "decided", winner)
+    given = history(rng, (REVIEWER, "a"), (REVIEWER, "b"), (MODEL, rng.choice("ab")))
+    gives(practice, given, "the reviewers disagree", "disputed")
+
+
+def test_needs_review(practice, rng):
+    """One needs_review in the deciding tier holds the pair. One in a lower tier does not.
+
+    It is an alarm, not a vote, so it cannot be outvoted. Look for it after you choose the tier, and before you count.
+    """
+    winner = rng.choice("ab")
+    gives(practice, panel(rng, winner, winner, "needs_review"), "one of three asks for review", "needs_review")
+    given = history(rng, (REVIEWER, winner), (MODEL, "needs_review"))
+    gives(practice, given, "only a model asks for review", "decided", winner)
+
+
+def test_reopening(practice, rng):
+    """A needs_review from any tier reopens the adjudications before it.
+
+    When the tier is `"adjudication"`, first cut the list down to what follows the last `"needs_review"`. If no
+    adjudication is left, the status is `"needs_review"`: do not fall back on a lower tier.
+    """
+    for tier in TIERS:
+        side = rng.choice("ab")
+        given = history(rng, (ADJUDICATION, side), (tier, "needs_review"), (REVIEWER, side))
+        gives(practice, given, "review is asked for after the adjudication", "needs_review")
+
+
+def test_settling(practice, rng):
+    """Adjudications after the last needs_review decide the pair.
+
+    Order matters: a call for review that came earlier has been answered. Count only the adjudications after the last
+    one.
+    """
+    old, new = sides(rng)
+    hold = (REVIEWER, "needs_review")
+    gives(practice, history(rng, hold, (ADJUDICATION, new)), "the adjudication comes last", "decided", new)
+    given = history(rng, hold, (ADJUDICATION, old), hold, (ADJUDICATION, new))
+    gives(practice, given, "the pair was reopened, and adjudicated again", "decided", new)
+
+
+def test_history_untouched(practice, rng):
+    """Neither function erases, reorders or relabels a judgment.
+
+    `remove`, `sort`, `reverse` and `judgment[key] = ...` all rewrite the history. Make new lists, and only read the
+    dicts.
+    """
+    winner, loser = sides(rng)
+    given = history(rng, (REVIEWER, loser), (MODEL, loser), (REVIEWER, winner), (REVIEWER, "abstain"))
+    given.append(judgment(given[0]["annotator"], winner))
+    call(practice.standing, list(given)).keeps_arguments().returns(given[1:])
+    call(practice.outcome, given).keeps_arguments().returns({"status": "decided", "winner": winner})
