@@ -1,0 +1,12 @@
+from practice import report
+
+# Each team is two lists of twenty verdicts, which agree in eighteen places. ["a"] * 9 is a quick way to write nine.
+teams = {
+    "high kappa": (["a", "b"], ["a", "b"]),
+    "kappa below 0": (["a", "b"], ["b", "a"]),
+}
+
+for team, (first, second) in teams.items():
+    figures = report(first, second)
+    print(f"{team}: {figures}")
+    print("  Eighteen of twenty agree:", figures["n"] == 20 and round(figures["raw"] * 20) == 18)
