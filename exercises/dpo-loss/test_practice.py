@@ -1,0 +1,155 @@
+"""The checks of `dpo-loss`. Every number here is invented."""
+
+import math
+
+from checker import call
+
+
+def quarters(rng, low, high):
+    """A multiple of 0.25, which a float holds exactly."""
+    return rng.randrange(4 * low, 4 * high) / 4
+
+
+def rewards(rng, margin):
+    rejected = quarters(rng, 1, 6)
+    return rejected + margin, rejected
+
+
+def moved(rng, chosen_gain, rejected_gain):
+    """Four log-probabilities, where the policy has gained this much on each answer."""
+    chosen, rejected = quarters(rng, -40, -30), quarters(rng, -25, -15)
+    return chosen + chosen_gain, rejected + rejected_gain, chosen, rejected
+
+
+def loss_at(margin):
+    """Good enough only for modest margins."""
+    return math.log(1 + math.e**-margin)
+
+
+def is_tiny(made, expected):
+    """`returns` would take 0 for any tiny number, so this compares the digits."""
+    made.expect(isinstance(made.result, float) and math.isclose(made.result, expected, rel_tol=1e-6), f"{expected:.6e}")
+
+
+def test_probability(practice, rng):
+    """The probability is 1 / (1 + exp(-margin)), where the margin is chosen minus rejected.
+
+    A higher reward for the chosen answer must give more than a half. Check the order of the subtraction, and the sign
+    inside each `exp`.
+    """
+    for margin in (quarters(rng, 1, 4), 0.0, quarters(rng, -4, -1)):
+        expected = (1 + math.tanh(margin / 2)) / 2
+        call(practice.win_probability, *rewards(rng, margin)).where(f"the margin is {margin}").returns(expected)
+
+
+def test_probability_of_large_rewards(practice, rng):
+    """Only the margin matters, however large the rewards are.
+
+    `exp(chosen)` overflows above about 709. Subtract first, and give `exp` only the margin.
+    """
+    base, margin = quarters(rng, 1000, 5000), quarters(rng, 1, 4)
+    call(practice.win_probability, base + margin, base).returns((1 + math.tanh(margin / 2)) / 2)
+
+
+def test_probability_at_the_extremes(practice, rng):
+    """A huge margin gives a probability of 1 or 0, and a tiny probability keeps its digits.
+
+    `exp(-margin)` overflows when the margin is very negative. There, use `exp(margin) / (1 + exp(margin))`: taking the
+    other side's probability from 1 would round a tiny result to 0.
+    """
+    huge, large = quarters(rng, 1000, 9000), quarters(rng, 45, 90)
+    call(practice.win_probability, *rewards(rng, huge)).returns(1.0)
+    call(practice.win_probability, *rewards(rng, -huge)).returns(0.0)
+    is_tiny(call(practice.win_probability, *rewards(rng, -large)), math.exp(-large))
+
+
+def test_loss(practice, rng):
+    """The reward loss is -log(probability), with the natural logarithm.
+
+    It is never negative, it is about 0.693 at a margin of 0, and it is larger when the rejected answer is ahead. For a
+    negative margin, remember to add `-margin`.
+    """
+    for margin in (quarters(rng, 1, 4), 0.0, quarters(rng, -4, -1)):
+        call(practice.reward_loss, *rewards(rng, margin)).where(f"the margin is {margin}").returns(loss_at(margin))
+
+
+def test_loss_when_sure_and_wrong(practice, rng):
+    """With a hugely negative margin, the loss is about -margin.
+
+    There `exp(-margin)` overflows, and the probability is rounded to 0, which has no logarithm. Capping either gives
+    the wrong loss. Use `-margin + log1p(exp(margin))`.
+    """
+    huge = quarters(rng, 1000, 9000)
+    call(practice.reward_loss, *rewards(rng, -huge)).where(f"the margin is {-huge}").returns(huge)
+
+
+def test_loss_when_sure_and_right(practice, rng):
+    """With a large positive margin, the loss is tiny but keeps its digits.
+
+    `1 + x` is rounded to 1 when `x` is tiny, so `log(1 + x)` gives 0. Use `log1p(exp(-margin))` for every margin of 0
+    or more.
+    """
+    call(practice.reward_loss, *rewards(rng, quarters(rng, 1000, 9000))).returns(0.0)
+    large = quarters(rng, 45, 90)
+    is_tiny(call(practice.reward_loss, *rewards(rng, large)).where(f"the margin is {large}"), math.exp(-large))
+
+
+def test_dpo_at_the_start(practice, rng):
+    """While the policy equals the reference, the DPO loss is log(2).
+
+    A reward is what an answer has gained, so both are 0 here, whichever answer is likelier. Subtract each answer's own
+    reference from its policy log-probability. They are logarithms already, so do not divide them.
+    """
+    call(practice.dpo_loss, *moved(rng, 0, 0), 1.0).returns(math.log(2))
+
+
+def test_dpo_direction(practice, rng):
+    """The loss falls when the chosen answer gains more than the rejected one, and rises when it gains less.
+
+    Each reward is policy minus reference, in that order. Pass the chosen answer's reward to `reward_loss` first.
+    """
+    gain = quarters(rng, 1, 4)
+    for chosen, rejected in ((gain, 0), (0, gain), (-1, -1 - gain)):
+        case = f"the chosen answer has gained {chosen}, and the rejected one {rejected}"
+        call(practice.dpo_loss, *moved(rng, chosen, rejected), 1.0).where(case).returns(loss_at(chosen - rejected))
+
+
+def test_beta(practice, rng):
+    """Beta multiplies both rewards.
+
+    It belongs inside the loss, not in front of it: `beta * (policy - reference)`, with the brackets, for each answer.
+    Any finite number above 0 will do, even above 1.
+    """
+    for beta in (rng.choice((0.05, 0.1, 0.25, 0.5)), 2):
+        gain, fall = quarters(rng, 1, 3), quarters(rng, 1, 3)
+        call(practice.dpo_loss, *moved(rng, gain, -fall), beta).returns(loss_at(beta * (gain + fall)))
+
+
+def test_dpo_of_long_answers(practice, rng):
+    """The DPO loss is stable too.
+
+    A long answer's log-probability can be in the thousands, and `exp` of that is 0. Stay with the logarithms, and let
+    your `reward_loss` do the rest.
+    """
+    fall = quarters(rng, 2000, 9000)
+    call(practice.dpo_loss, *moved(rng, -fall, 0), 0.5).returns(fall / 2)
+    is_tiny(call(practice.dpo_loss, *moved(rng, 0, -100), 0.5), math.exp(-50))
+
+
+def test_beta_above_zero(practice, rng):
+    """A beta of 0 or less is refused.
+
+    With 0 the model learns nothing, and with less it learns the opposite of your data. Raise `ValueError` if `beta <=
+    0`.
+    """
+    for beta in (0, 0.0, -rng.choice((0.05, 0.1, 0.5))):
+        call(practice.dpo_loss, *moved(rng, 1, -1), beta).refuses()
+
+
+def test_beta_finite(practice, rng):
+    """A beta that is NaN or infinite is refused.
+
+    Every comparison with NaN is false, so `beta <= 0` lets it through. Ask `math.isfinite(beta)` as well.
+    """
+    for beta in (math.nan, math.inf):
+        call(practice.dpo_loss, *moved(rng, 1, -1), beta).refuses()
