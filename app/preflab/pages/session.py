@@ -1,5 +1,6 @@
 """Who is looking at the page, and at which dataset."""
 
+from collections.abc import Mapping
 from urllib.parse import urlencode
 
 import streamlit as st
@@ -66,3 +67,20 @@ def choose_dataset(workspace: Workspace, role: Role = Role.OWNER, *, label: bool
         width=260,
     )
     return dataset
+
+
+def choose_section(titles: Mapping[str, str]) -> str:
+    """Tabs tied to `?section=`, of which only the chosen one need run. The choice outlasts a change of dataset."""
+    key = f"section_of_{'_'.join(titles)}"
+    asked = st.query_params.get("section") or st.session_state.get(key)
+    st.query_params["section"] = st.session_state[key] = chosen = asked if asked in titles else next(iter(titles))
+    st.segmented_control(
+        "Section",
+        list(titles),
+        format_func=titles.__getitem__,
+        key=key,
+        required=True,
+        on_change=lambda: st.query_params.update(section=st.session_state[key]),
+        label_visibility="collapsed",
+    )
+    return str(chosen)

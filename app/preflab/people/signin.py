@@ -11,6 +11,7 @@ from preflab.model import times
 from preflab.model.account import Account, Role
 from preflab.model.errors import NotAllowed, NotSignedIn
 from preflab.model.names import checked_name
+from preflab.people import roster
 from preflab.store import accounts, datasets, events
 from preflab.store.accounts import TokenKind
 from preflab.store.workspace import Workspace
@@ -44,10 +45,8 @@ def invite(
         account = accounts.named(connection, name) or accounts.create(connection, name, role)
         if account.role is not role:
             # Whoever is signed in under this name now, a learner who chose it say, must not gain the new role.
-            accounts.drop_tokens(
-                connection, [t.id for t in accounts.valid_tokens(connection) if t.account_id == account.id]
-            )
-            accounts.set_role(connection, account.id, role)
+            accounts.drop_tokens_of(connection, account.id)
+            roster.set_role(connection, actor, account, role)
         accounts.set_grants(connection, account.id, accounts.granted(connection)[account.id] | given)
         events.log(connection, actor, "invitation", None, account=account.id, role=role.value)
         return f"/signin#{issue(connection, TokenKind.INVITATION, role, account.id, life)}"

@@ -1,4 +1,4 @@
-"""What a pair was shown as. The browser hands the ticket back with its verdict, and can neither read nor forge a side."""
+"""What a pair was shown as. The browser hands this back with its verdict, and can neither read nor forge a side."""
 
 import base64
 import hmac

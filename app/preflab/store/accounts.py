@@ -94,6 +94,11 @@ def drop_tokens(connection: Connection, token_ids: Iterable[int]) -> None:
     connection.execute(delete(tokens).where(tokens.c.id.in_(list(token_ids))))
 
 
+def drop_tokens_of(connection: Connection, account_id: int, kind: TokenKind | None = None) -> None:
+    theirs = delete(tokens).where(tokens.c.account_id == account_id)
+    connection.execute(theirs.where(tokens.c.kind == kind.value) if kind else theirs)
+
+
 def signed_in(connection: Connection, digest: str) -> Account | None:
     row = connection.execute(_SIGNED_IN, {"digest": digest, "now": times.now()}).first()
     return as_struct(row, Account) if row else None

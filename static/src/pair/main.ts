@@ -4,7 +4,7 @@ import { type Host, addStyles, fill, h } from "../lib/widget";
 import style from "./pair.css";
 
 interface Shown {
-  prompt: string;
+  prompt?: string;
   sides: { title: string; html: string }[];
 }
 
@@ -12,7 +12,7 @@ export default function ({ element, data }: Host<Shown>) {
   addStyles(element, contentStyle, style);
   const box = (title: string, html: string) => h("section", { tabindex: "0", "aria-label": title }, h("strong", {}, title), rendered(html));
   const draw = ({ prompt, sides }: Shown) =>
-    fill(element, box("Prompt", prompt), h("div", { class: "sides" }, ...sides.map((side) => box(side.title, side.html))));
+    fill(element, prompt && box("Prompt", prompt), h("div", { class: "sides" }, ...sides.map((side) => box(side.title, side.html))));
   draw(data);
   return draw;
 }

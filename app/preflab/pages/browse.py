@@ -1,0 +1,108 @@
+"""Search and filter a dataset. Any result opens as a queue, and each pair has a page."""
+
+import time
+from typing import Any
+
+import streamlit as st
+from streamlit.delta_generator import DeltaGenerator
+
+from preflab.model.account import Role
+from preflab.model.outcome import Status
+from preflab.model.progress import Progress
+from preflab.pages import browse_pair, filters, session, shell
+from preflab.pages.text import plain
+from preflab.review import browsing
+from preflab.review.search import Place
+from preflab.store.selections import Selection
+from preflab.store.workspace import Workspace
+
+_LABELS = {"annotator": "Annotator", "model": "Model", "split": "Split", "finding": "Flag"}
+
+
+def show() -> None:
+    workspace, selection = session.workspace(), filters.from_address()
+    with st.container(horizontal=True, vertical_alignment="center"):
+        dataset = session.choose_dataset(workspace, Role.REVIEWER)
+        if dataset and not selection.pair:
+            _search_box(selection)
+    if dataset is None:
+        shell.no_dataset()
+    elif selection.pair:
+        browse_pair.show(workspace, dataset.name, selection.pair)
+    else:
+        _filters(browsing.choices(workspace, dataset.name), selection)
+        _results(workspace, dataset.name, selection)
+
+
+def _tied(name: str, value: object) -> dict[str, Any]:
+    """The arguments that tie a widget to one field of the address."""
+    key = f"filter_{name}"
+    st.session_state[key] = value
+
+    def change() -> None:
+        new = st.session_state[key]
+        st.query_params.pop(name, None)
+        if new:
+            st.query_params[name] = ",".join(new) if isinstance(new, list) else str(new)
+
+    return {"key": key, "on_change": change}
+
+
+def _search_box(selection: Selection) -> None:
+    st.text_input(
+        "Search",
+        placeholder="Search prompts and candidates",
+        icon=":material/search:",
+        label_visibility="collapsed",
+        **_tied("text", selection.text),
+    )
+    st.checkbox("My verdicts", **_tied("mine", selection.mine))
+
+
+def _filters(choices: dict[str, list[str]], selection: Selection) -> None:
+    if not choices:
+        st.caption("This dataset is reviewed blind, so you see its text and your own verdicts only.")
+        return
+    with st.container(horizontal=True):
+        outcomes = [status.value for status in selection.outcome]
+        st.multiselect("Outcome", [s.value for s in Status], placeholder="Any", **_tied("outcome", outcomes))
+        for name, label in _LABELS.items():
+            value = getattr(selection, name) or None
+            options = list(dict.fromkeys([*choices[name], *filter(None, [value])]))
+            st.selectbox(label, options, index=None, placeholder="Any", disabled=not options, **_tied(name, value))
+
+
+def _results(workspace: Workspace, name: str, selection: Selection) -> None:
+    if st.session_state.get("browsed") != (name, selection):
+        st.session_state["browsed"], st.session_state["browsed_pages"] = (name, selection), [Place()]
+    starts: list[Place] = st.session_state["browsed_pages"]
+    bar = st.empty()
+    lines, more = browsing.listing(workspace, name, selection, starts[-1], _after_a_moment(bar))
+    bar.empty()
+    if not lines and len(starts) == 1:
+        st.info("No pair matches. Try fewer words or filters.")
+        return
+    query, first = filters.query_of(selection), (len(starts) - 1) * browsing.PAGE
+    with st.container(horizontal=True, vertical_alignment="center"):
+        st.button("Previous", disabled=len(starts) == 1, on_click=starts.pop)
+        st.button("Next", disabled=not more, on_click=lambda: starts.append(lines[-1].place))
+        st.caption(f"{first + 1:,} to {first + len(lines):,}" + ("" if more else f" of {first + len(lines):,}"))
+        shell.link("review", "Open as a queue", dataset=name, **(query or {"queue": "all"}))
+        if workspace.allows(Role.OWNER) and query:
+            shell.link("review", "Adjudicate these", dataset=name, queue="adjudicate", **query)
+    with st.container(key="results"):
+        for line in lines:
+            with st.container(horizontal=True, vertical_alignment="center", horizontal_alignment="distribute"):
+                shell.link("browse", plain(line.excerpt), dataset=name, pair=str(line.place.id))
+                badge = browse_pair.badge(line.status) if line.status else ""
+                st.caption(f"{plain(' · '.join(line.details))} {badge}", width="content")
+
+
+def _after_a_moment(bar: DeltaGenerator) -> Progress:
+    started = time.monotonic()
+
+    def draw(done: float, step: str) -> None:
+        if time.monotonic() - started > 0.3:
+            bar.progress(min(done, 1.0), step)
+
+    return draw

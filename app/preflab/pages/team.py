@@ -1,0 +1,109 @@
+"""For the lead of a dataset: progress, settings, the guideline and gold pairs."""
+
+import streamlit as st
+
+from preflab.model import times
+from preflab.model.dataset import Dataset
+from preflab.pages import browse_pair, session, shell, tables, team_guideline
+from preflab.review import guideline, search, team
+from preflab.review.team import Hits, Overview
+from preflab.store.workspace import Workspace
+
+_NOT_YET = "not enough data"
+
+
+def show() -> None:
+    workspace = session.workspace()
+    with st.container(horizontal=True, vertical_alignment="center"):
+        st.title("Team", anchor=False, width="content")
+        section = session.choose_section({"progress": "Progress", "settings": "Settings", "guideline": "Guideline"})
+        st.space("stretch")
+        dataset = session.choose_dataset(workspace)
+    if dataset is None:
+        shell.no_dataset()
+    elif section == "settings":
+        _settings(workspace, dataset)
+    elif section == "guideline":
+        team_guideline.show(workspace, dataset)
+    else:
+        overview = team.overview(workspace, dataset.name)
+        _progress(dataset, overview)
+        _reviewers(overview)
+        _gold(dataset, overview)
+
+
+def _progress(dataset: Dataset, overview: Overview) -> None:
+    totals, hours = overview.totals, overview.hours_left
+    left = _NOT_YET if hours is None else f"{hours:,.1f} h" if hours >= 1 else f"{hours * 60:.0f} min"
+    with st.container(horizontal=True):
+        st.metric("Pairs reviewed", f"{totals.pairs - totals.open:,} of {totals.pairs:,}", border=True)
+        st.metric("Verdicts still asked for", f"{totals.seats:,}", border=True)
+        st.metric("Pace for one reviewer", _pace(overview.seconds), border=True)
+        st.metric("Work left, to share", left if totals.seats else "none", border=True)
+    with st.container(horizontal=True, vertical_alignment="center"):
+        for status, count in totals.by_status.items():
+            if count:
+                shell.link("browse", f"{count:,} {browse_pair.badge(status)}", dataset=dataset.name, outcome=status)
+        if contested := sum(totals.by_status[status] for status in search.CONTESTED.outcome):
+            shell.link("review", f"**Adjudicate {contested:,}**", dataset=dataset.name, queue="adjudicate")
+
+
+def _pace(seconds: float | None) -> str:
+    return f"{3600 / seconds:,.0f} an hour" if seconds else _NOT_YET
+
+
+def _share(counted: Hits) -> str:
+    from preflab.audit.shares import share
+
+    return str(share(*counted) or _NOT_YET)
+
+
+def _reviewers(overview: Overview) -> None:
+    st.subheader("Reviewers", anchor=False)
+    rows = [
+        {
+            "Reviewer": reviewer.account.name,
+            "Pairs": reviewer.pairs,
+            "Pace": _pace(reviewer.seconds),
+            "Agrees with the others": _share(reviewer.agreement),
+            "Unmarked gold": _share(reviewer.gold),
+            "Calibration": _share(reviewer.calibration),
+            "Last verdict": times.readable(reviewer.last_seen),
+        }
+        for reviewer in overview.reviewers
+    ]
+    tables.show(rows, "Reviewers")
+    if rows:
+        st.caption(
+            f"Pace and agreement cover each reviewer's last {team.RECENT} judgments, without breaks of over "
+            f"{team.BREAK_SECONDS // 60} minutes. Agreement here includes chance: the Audit page corrects for it."
+        )
+    shell.link("people", "Invite reviewers, and give them this dataset")
+
+
+def _gold(dataset: Dataset, overview: Overview) -> None:
+    st.subheader("Gold pairs", anchor=False)
+    explained = sum(stated.calibration for stated in overview.gold)
+    st.write(
+        f"{explained:,} in the calibration round, and {len(overview.gold) - explained:,} mixed unmarked into real work. "
+        "To add one, open a pair in Browse and state its expected answer."
+    )
+    query = {"finding": "gold"} if overview.gold else {}
+    shell.link("browse", "See the gold pairs" if query else "Browse", dataset=dataset.name, **query)
+
+
+def _settings(workspace: Workspace, dataset: Dataset) -> None:
+    with st.form(f"settings-{dataset.id}", border=False, width=640):
+        blind = st.checkbox("Blind review", dataset.blind)
+        st.caption(
+            "Sides are shuffled for each reviewer. Labels, model names, IDs and other people's verdicts are not sent. "
+            "Pairs that came without a label are always blind."
+        )
+        overlap = st.number_input("Judgments per pair", 1, guideline.MOST_REVIEWERS, dataset.overlap, width=200)
+        st.caption("A pair is pending until this many reviewers have judged it. An abstention passes it on.")
+        asks_reason = st.checkbox("Ask for a reason", dataset.asks_reason)
+        st.caption("A verdict without a reason is kept, but cannot be exported as a nine-key record.")
+        if st.form_submit_button("Save settings", type="primary"):
+            with st.spinner("Saving"):
+                guideline.configure(workspace, dataset.name, blind=blind, overlap=overlap, asks_reason=asks_reason)
+            st.success("Saved.")

@@ -1,0 +1,76 @@
+"""The people of a workspace: their roles, their datasets, and whether they can come in."""
+
+from collections import defaultdict
+from collections.abc import Iterable
+
+from msgspec import Struct
+from sqlalchemy import Connection
+
+from preflab.model.account import Account, Role
+from preflab.model.errors import NotFound, PreflabError
+from preflab.store import accounts, datasets, events
+from preflab.store.accounts import Token, TokenKind
+from preflab.store.workspace import Workspace
+
+
+class Person(Struct):
+    account: Account
+    datasets: list[str]
+    sessions: int
+    invited_until: str | None  # while a link is still unused
+
+
+def listed(workspace: Workspace) -> list[Person]:
+    names = {dataset.id: dataset.name for dataset in datasets.listed(workspace, archived=True)}
+    held: dict[tuple[int | None, TokenKind], list[Token]] = defaultdict(list)
+    with workspace.read() as connection:
+        people, granted = accounts.listed(connection), accounts.granted(connection)
+        for token in accounts.valid_tokens(connection):
+            held[token.account_id, token.kind].append(token)
+    return [
+        Person(
+            account,
+            sorted(names[id] for id in granted[account.id] if id in names),
+            len(held[account.id, TokenKind.SESSION]),
+            max((token.expires_at for token in held[account.id, TokenKind.INVITATION]), default=None),
+        )
+        for account in people
+    ]
+
+
+def assign(workspace: Workspace, name: str, role: Role, dataset_names: Iterable[str]) -> None:
+    """Set someone's role and datasets. It acts at once, on open pages too."""
+    actor = workspace.require(Role.OWNER)
+    given = sorted(datasets.find(workspace, dataset).id for dataset in dataset_names)
+    with workspace.write() as connection:
+        account = _named(connection, name)
+        set_role(connection, actor, account, role)
+        accounts.set_grants(connection, account.id, given)
+        events.log(connection, actor, "role", None, account=account.id, role=role.value, datasets=given)
+
+
+def set_role(connection: Connection, actor: Account, account: Account, role: Role) -> None:
+    if account.role is role:
+        return
+    if account.id == actor.id:
+        raise PreflabError("You cannot change your own role. Ask another owner.")
+    if account.role is Role.LEARNER:
+        # A learner chose this name, and may have signed in over plain HTTP: such a session must gain nothing.
+        accounts.drop_tokens_of(connection, account.id)
+    accounts.set_role(connection, account.id, role)
+
+
+def revoke(workspace: Workspace, name: str, *, sessions: bool = True) -> None:
+    """Void someone's unused links and, with `sessions`, sign them out everywhere. Their work stays theirs."""
+    actor = workspace.require(Role.OWNER)
+    with workspace.write() as connection:
+        account = _named(connection, name)
+        accounts.drop_tokens_of(connection, account.id, None if sessions else TokenKind.INVITATION)
+        events.log(connection, actor, "revocation", None, account=account.id, sessions=sessions)
+
+
+def _named(connection: Connection, name: str) -> Account:
+    account = accounts.named(connection, name)
+    if account is None:
+        raise NotFound(f"Nobody here is called {name!r}.")
+    return account

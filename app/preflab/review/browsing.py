@@ -1,0 +1,113 @@
+"""Lists of pairs, and one pair with its history, as far as the acting person may see them."""
+
+from itertools import islice
+
+from msgspec import Struct
+from sqlalchemy import Connection
+
+from preflab.model.account import Role
+from preflab.model.content import text_of
+from preflab.model.dataset import Case, Dataset, Source
+from preflab.model.judgment import Judgment, Verdict, latest
+from preflab.model.outcome import Outcome, Status, overall_status
+from preflab.model.progress import Progress, silent
+from preflab.review import cards, search, tickets
+from preflab.review.search import Place
+from preflab.review.subject import Subject
+from preflab.review.tickets import Purpose
+from preflab.store import accounts, activity, cases, datasets, gold, guidelines, marks, selections, sources
+from preflab.store.gold import Gold
+from preflab.store.selections import GOLD, RESTRICTED, Selection
+from preflab.store.workspace import Workspace
+
+PAGE = 25
+_EXCERPT = 140
+
+
+class Line(Struct):
+    place: Place
+    excerpt: str
+    status: Status | None  # None where the pair is blind to this person
+    details: list[str]
+
+
+def _is_hidden(workspace: Workspace, dataset: Dataset, case: Case) -> bool:
+    return not workspace.allows(Role.OWNER) and Subject(case.id, [case]).is_blind(dataset)
+
+
+def listing(
+    workspace: Workspace,
+    dataset_name: str,
+    selection: Selection,
+    after: Place | None = None,
+    progress: Progress = silent,
+) -> tuple[list[Line], bool]:
+    """One page of results, and whether there is another."""
+    dataset = datasets.find(workspace, dataset_name, Role.REVIEWER)
+    with workspace.read() as connection:
+        places = list(islice(search.find(workspace, connection, dataset, selection, after, progress), PAGE + 1))
+        found = cases.load(connection, dataset, [place.id for place in places[:PAGE]])
+    return [_line(workspace, dataset, *both) for both in zip(places, found, strict=False)], len(places) > PAGE
+
+
+def _line(workspace: Workspace, dataset: Dataset, place: Place, case: Case) -> Line:
+    content, me = case.pair.prompt.content, workspace.require(Role.REVIEWER).id
+    words = " ".join(text_of(content if isinstance(content, str) else content[-1:])[: 4 * _EXCERPT].split())
+    excerpt = words[:_EXCERPT] + "…" * (len(words) > _EXCERPT) or "(no text)"
+    details = ["judged by you"] * any(j.account == me for j in latest(case.judgments)) + [RESTRICTED] * case.restricted
+    if _is_hidden(workspace, dataset, case):
+        return Line(place, excerpt, None, details)
+    models = " vs ".join(side.model for side in (case.pair.a, case.pair.b) if side.model)
+    return Line(
+        place, excerpt, overall_status(case.judgments, dataset.overlap), [*filter(None, (models, case.split)), *details]
+    )
+
+
+def choices(workspace: Workspace, dataset_name: str) -> dict[str, list[str]]:
+    """What each filter can be set to. There are none where blind review forbids them."""
+    dataset = datasets.find(workspace, dataset_name, Role.REVIEWER)
+    with workspace.read() as connection:
+        if search.is_sealed(workspace, connection, dataset):
+            return {}
+        found = {kind: selections.facet_values(connection, dataset, kind) for kind in ("annotator", "model", "split")}
+        found["annotator"] += _reviewers(connection, dataset)
+        found["split"] = list(dict.fromkeys([*found["split"], "train", "validation", "test"]))
+        flags = [RESTRICTED, GOLD] if workspace.allows(Role.OWNER) else [RESTRICTED]
+        return found | {"finding": flags + marks.finding_kinds(connection, dataset.id)}
+
+
+def _reviewers(connection: Connection, dataset: Dataset) -> list[str]:
+    people = (account for account in accounts.listed(connection) if account.role is not Role.LEARNER)
+    return [account.handle for account in people if activity.recent(connection, dataset.id, account.id, 1)]
+
+
+class Background(Struct):
+    """What a blind reviewer is not told."""
+
+    case: Case
+    outcomes: dict[str, Outcome]  # by criterion
+    sources: dict[int, Source]
+    gold: Gold | None  # for an owner only
+
+
+class Dossier(Struct):
+    card: cards.Card
+    left: Verdict
+    history: list[Judgment]
+    standing: set[int]  # the IDs of the judgments that count
+    background: Background | None
+
+
+def dossier(workspace: Workspace, dataset_name: str, pair_id: int) -> Dossier:
+    dataset, me = datasets.find(workspace, dataset_name, Role.REVIEWER), workspace.require(Role.REVIEWER).id
+    with workspace.read() as connection:
+        case, guideline = cases.one(connection, dataset, pair_id), guidelines.current(connection, dataset.id)
+        files = {source.id: source for source in sources.listed(connection, dataset)}
+        stated = gold.listed(connection, dataset.id).get(case.id) if workspace.allows(Role.OWNER) else None
+    hidden = _is_hidden(workspace, dataset, case)
+    card = cards.card(workspace, dataset, guideline, Subject(case.id, [case]), Purpose.REVIEW, blind=hidden)
+    history = [judgment for judgment in case.judgments if judgment.account == me or not hidden]
+    criteria = dict.fromkeys(judgment.criterion for judgment in latest(case.judgments)) or guideline.criteria
+    background = Background(case, {name: case.outcome(name) for name in criteria}, files, stated)
+    left = tickets.left_of(workspace, tickets.read(workspace, card.ticket))
+    return Dossier(card, left, history, {j.id for j in latest(history)}, None if hidden else background)

@@ -1,0 +1,127 @@
+"""How the work on a dataset is going, and how each reviewer is doing."""
+
+from collections.abc import Iterable, Mapping, Sequence
+from datetime import datetime
+from itertools import pairwise
+from typing import NamedTuple
+
+from msgspec import Struct
+from sqlalchemy import Connection
+
+from preflab.model.account import Account, Role
+from preflab.model.judgment import VOTES, Judgment, Tier, latest
+from preflab.store import accounts, activity, datasets, gold, judgments, standings
+from preflab.store.activity import Turn
+from preflab.store.database import batches
+from preflab.store.gold import Gold
+from preflab.store.standings import Totals
+from preflab.store.workspace import Workspace
+
+RECENT = 200
+"""Pace and agreement are taken over this many of each reviewer's last judgments, so that they show a change."""
+
+BREAK_SECONDS = 300
+_FEWEST_GAPS = 3
+
+
+class Hits(NamedTuple):
+    hits: int
+    n: int
+
+    @classmethod
+    def of(cls, outcomes: Iterable[bool]) -> "Hits":
+        found = list(outcomes)
+        return cls(sum(found), len(found))
+
+
+class Reviewer(Struct):
+    account: Account
+    pairs: int
+    last_seen: str | None
+    seconds: float | None  # for one verdict, breaks apart
+    agreement: Hits  # with each other reviewer of the same pair and criterion
+    gold: Hits
+    calibration: Hits
+
+
+class Overview(Struct):
+    totals: Totals
+    reviewers: list[Reviewer]
+    seconds: float | None  # for one verdict, over everyone
+    gold: list[Gold]
+
+    @property
+    def hours_left(self) -> float | None:
+        """Of one person's work."""
+        return self.seconds and self.totals.seats * self.seconds / 3600
+
+
+def overview(workspace: Workspace, dataset_name: str) -> Overview:
+    dataset = datasets.find(workspace, dataset_name)
+    with workspace.read() as connection:
+        counts, granted = activity.pairs_by_account(connection, dataset.id), accounts.granted(connection)
+        people = [
+            account
+            for account in accounts.listed(connection)
+            if account.id in counts or (account.role is Role.REVIEWER and dataset.id in granted[account.id])
+        ]
+        turns = {account.id: activity.recent(connection, dataset.id, account.id, RECENT) for account in people}
+        stated, answers = gold.listed(connection, dataset.id), gold.answers(connection, dataset.id)
+        votes = _votes(connection, {turn.pair_id for some in turns.values() for turn in some} | stated.keys())
+        totals = standings.totals(connection, dataset)
+    gaps = {id: _gaps(some) for id, some in turns.items()}
+    reviewers = [
+        Reviewer(
+            account,
+            pairs=counts.get(account.id, 0),
+            last_seen=max((turn.time for turn in turns[account.id]), default=None),
+            seconds=_mean(gaps[account.id]),
+            agreement=_agreement(account.id, (votes[id] for id in {turn.pair_id for turn in turns[account.id]})),
+            gold=_accuracy(stated, {id: _own(account.id, votes[id]) for id in stated}),
+            calibration=_accuracy(stated, answers.get(account.id, {})),
+        )
+        for account in people
+    ]
+    return Overview(totals, reviewers, _mean([gap for some in gaps.values() for gap in some]), list(stated.values()))
+
+
+def _votes(connection: Connection, pair_ids: set[int]) -> dict[int, list[Judgment]]:
+    found: dict[int, list[Judgment]] = {}
+    for batch in batches(sorted(pair_ids)):
+        histories = judgments.histories(connection, batch)
+        for id in batch:
+            found[id] = [j for j in latest(histories[id]) if j.tier is Tier.REVIEWER and j.verdict in VOTES]
+    return found
+
+
+def _own(account_id: int, votes: Sequence[Judgment]) -> dict[str, str]:
+    return {vote.criterion: vote.verdict for vote in votes if vote.account == account_id}
+
+
+def _agreement(account_id: int, pairs: Iterable[Sequence[Judgment]]) -> Hits:
+    return Hits.of(
+        other.verdict == verdict
+        for votes in pairs
+        for criterion, verdict in _own(account_id, votes).items()
+        for other in votes
+        if other.account != account_id and other.criterion == criterion
+    )
+
+
+def _accuracy(stated: Mapping[int, Gold], answers: Mapping[int, Mapping[str, str]]) -> Hits:
+    return Hits.of(
+        given[criterion] == expected
+        for id, given in answers.items()
+        if id in stated
+        for criterion, expected in stated[id].verdicts.items()
+        if given.get(criterion) in VOTES
+    )
+
+
+def _gaps(turns: Sequence[Turn]) -> list[float]:
+    moments = sorted(datetime.fromisoformat(time).timestamp() for time in {turn.time for turn in turns})
+    return [later - earlier for earlier, later in pairwise(moments) if later - earlier < BREAK_SECONDS]
+
+
+def _mean(gaps: Sequence[float]) -> float | None:
+    return sum(gaps) / len(gaps) if len(gaps) >= _FEWEST_GAPS else None
