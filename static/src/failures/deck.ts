@@ -60,7 +60,3 @@ export interface Shown {
   reveal(shown: boolean): void;
   slide?(steps: number): void;
 }
-
-export function failureInWords(error: unknown): string {
-  return error instanceof TypeError ? "The server cannot be reached." : (error as Error).message;
-}

@@ -1,8 +1,9 @@
 // A chart with a slider. The server sends every position at once.
 import { rendered } from "../lib/content";
+import { failureInWords } from "../lib/trouble";
 import { fill, h, post } from "../lib/widget";
 import { explanation } from "./answers";
-import { type DemonstrationSlide, type Lab, type Shown, failureInWords } from "./deck";
+import type { DemonstrationSlide, Lab, Shown } from "./deck";
 
 interface Slider {
   label: string;

@@ -2,9 +2,10 @@
 import { json } from "@codemirror/lang-json";
 import { EditorView } from "@codemirror/view";
 import { createEditor } from "../lib/editor";
+import { failureInWords } from "../lib/trouble";
 import { fill, h, post } from "../lib/widget";
 import { carelessAnswers, realAnswer } from "./answers";
-import { type CaseSlide, type Checked, type Lab, type QuarantinedRow, type Violation, failureInWords } from "./deck";
+import type { CaseSlide, Checked, Lab, QuarantinedRow, Violation } from "./deck";
 
 const PAUSE_MS = 120;
 

@@ -1,6 +1,7 @@
 // The form for a homework file, and its two downloads.
+import { failureInWords } from "../lib/trouble";
 import { fill, h, post } from "../lib/widget";
-import { type Lab, failureInWords } from "./deck";
+import type { Lab } from "./deck";
 
 export function homeworkForm({ base, deck }: Lab): HTMLElement {
   const number = (value: number, min: number, max: number) =>

@@ -1,0 +1,54 @@
+"""The class as CSV: one row for each learner and exercise."""
+
+import csv
+import io
+
+from preflab.classroom import standing
+from preflab.classroom.handing_in import whole_class
+from preflab.classroom.overview import in_course_order
+from preflab.classroom.syllabus import syllabus
+from preflab.classroom.work import Work
+from preflab.store.workspace import Workspace
+
+COLUMNS = (
+    *("learner", "exercise", "handed_in_at", "guidance"),
+    *("practice_passed", "practice_total", "practice_conditions"),
+    *("evidence_passed", "evidence_total", "evidence_conditions"),
+    *("self_review", "guided_code", "independent_code", "inputs_code"),
+)
+
+Row = dict[str, str | int]
+
+
+def class_csv(workspace: Workspace) -> bytes:
+    """A learner who has handed in nothing has a row too."""
+    rows: list[Row] = []
+    for account, works in whole_class(workspace):
+        own = [_row(name, work) for name, work in in_course_order(works)]
+        rows += [{"learner": account.name} | row for row in own or [{}]]
+    table = io.StringIO()
+    # All text is quoted, so that a spreadsheet which splits at semicolons cannot start a cell inside one.
+    writer = csv.DictWriter(table, COLUMNS, quoting=csv.QUOTE_NONNUMERIC)
+    writer.writeheader()
+    for row in sorted(rows, key=lambda row: str(row["learner"]).casefold()):
+        writer.writerow({column: _as_text(cell) if isinstance(cell, str) else cell for column, cell in row.items()})
+    return table.getvalue().encode("utf-8-sig")  # the mark tells a spreadsheet the encoding
+
+
+def _row(name: str, work: Work) -> Row:
+    row: Row = {
+        "exercise": name,
+        "handed_in_at": work.handed_in_at,
+        "guidance": "; ".join(standing.guidance_used(work)),
+        "self_review": "\n\n".join(f"{answer.ask}\n{answer.text}" for answer in work.self_review),
+    }
+    for record, summary in (("practice", standing.browser_practice), ("evidence", standing.local_evidence)):
+        if result := summary(work, syllabus().get(name)):
+            row |= {f"{record}_{part}": getattr(result, part) for part in ("passed", "total", "conditions")}
+    return row | {f"{draft.name}_code": draft.code for draft in work.drafts}
+
+
+def _as_text(cell: str) -> str:
+    """CSV cannot say that a cell is text. An apostrophe keeps a spreadsheet from running it as a formula."""
+    cell = cell.replace("\0", "\ufffd")
+    return f"'{cell}" if cell.lstrip().startswith(("=", "+", "-", "@")) else cell

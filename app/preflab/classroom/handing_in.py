@@ -1,0 +1,96 @@
+"""Handing work in, and reading it. A learner can only add their own; only an owner reads any."""
+
+from collections.abc import Iterator
+from datetime import timedelta
+
+import msgspec
+from msgspec import Struct
+
+from preflab.classroom.syllabus import check_taught, title_of
+from preflab.classroom.work import Work, Works
+from preflab.model import times
+from preflab.model.account import Account, Role
+from preflab.model.errors import NotFound, PreflabError
+from preflab.store import accounts, class_roll, events, hand_ins
+from preflab.store.hand_ins import Delivery
+from preflab.store.workspace import Workspace
+
+LARGEST = 2 * 2**20
+LONGEST_TEXT = 30_000
+KEPT = 20
+"""A learner's latest hand-ins are kept, and no more than this many are taken in an hour."""
+
+_decode = msgspec.json.Decoder(Works).decode
+
+
+class HandedIn(Struct, frozen=True):
+    name: str
+    history: list[Delivery]
+    shown: int
+    works: Works
+
+
+def hand_in(workspace: Workspace, works: Works) -> str:
+    """Add to what the acting learner has handed in before, and return the time."""
+    account = workspace.require(Role.LEARNER)
+    _check(works)
+    with workspace.write() as connection:
+        now, history = times.now(), hand_ins.history(connection, account.id)
+        if len(history) >= KEPT and history[KEPT - 1].created_at > times.now(-timedelta(hours=1)):
+            raise PreflabError(f"You have handed in {KEPT} times in an hour, which is the limit. Try again later.")
+        earlier = _decode(hand_ins.work(connection, history[0].id)) if history else {}
+        merged = earlier | {name: work.after(earlier.get(name, Work()), now) for name, work in works.items()}
+        if len(msgspec.json.encode(merged)) > LARGEST:
+            raise PreflabError(f"With what you handed in before, this is over the limit of {LARGEST // 2**20} MB.")
+        hand_ins.add(connection, account.id, msgspec.to_builtins(merged))
+        hand_ins.drop(connection, [delivery.id for delivery in history[KEPT - 1 :]])
+    return now
+
+
+def _check(works: Works) -> None:
+    if not works:
+        raise PreflabError("Choose at least one exercise to hand in.")
+    for name, work in works.items():
+        check_taught(name)
+        texts = [draft.code for draft in work.drafts] + [answer.ask + answer.text for answer in work.self_review]
+        if any(len(text) > LONGEST_TEXT for text in texts):
+            raise PreflabError(
+                f"{title_of(name)}: a file or an answer is over the limit of {LONGEST_TEXT:,} characters."
+            )
+
+
+def last_handed_in(workspace: Workspace) -> str | None:
+    """When the acting learner last did."""
+    account = workspace.require(Role.LEARNER)
+    with workspace.read() as connection:
+        return next((delivery.created_at for delivery in hand_ins.history(connection, account.id)), None)
+
+
+def whole_class(workspace: Workspace) -> Iterator[tuple[Account, Works]]:
+    """Every learner, and anyone else who has handed in, one at a time and in no order."""
+    workspace.require(Role.OWNER)
+    with workspace.read() as connection:
+        people = {account.id: account for account in accounts.listed(connection)}
+        for account_id, work in hand_ins.latest(connection):
+            yield people.pop(account_id), _decode(work)
+    yield from ((account, {}) for account in people.values() if account.role is Role.LEARNER)
+
+
+def handed_in(workspace: Workspace, account_id: int, hand_in_id: int | None = None) -> HandedIn:
+    """One learner's work as it stood at one hand-in: by default, the latest."""
+    workspace.require(Role.OWNER)
+    with workspace.read() as connection:
+        history = hand_ins.history(connection, account_id)
+        shown = next((delivery.id for delivery in history if hand_in_id in (None, delivery.id)), None)
+        if shown is None:
+            raise NotFound("There is no such hand-in.")
+        name = accounts.get(connection, account_id).name
+        return HandedIn(name, history, shown, _decode(hand_ins.work(connection, shown)))
+
+
+def clear_class(workspace: Workspace) -> None:
+    """Delete every hand-in and question. Accounts stay."""
+    actor = workspace.require(Role.OWNER)
+    with workspace.write() as connection:
+        class_roll.clear(connection)
+        events.log(connection, actor, "class_cleared", None)

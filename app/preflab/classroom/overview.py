@@ -1,0 +1,113 @@
+"""The instructor's table, and the checks that the class fails most."""
+
+from collections import Counter
+
+from msgspec import Struct
+
+from preflab.classroom import standing
+from preflab.classroom.handing_in import whole_class
+from preflab.classroom.syllabus import Listed, syllabus, title_of
+from preflab.classroom.work import Work, Works
+from preflab.model import times
+from preflab.store.workspace import Workspace
+
+
+class Cell(Struct, frozen=True):
+    headline: str
+    conditions: str
+    is_pass: bool
+
+
+class Row(Struct, frozen=True):
+    account: int
+    learner: str
+    exercise: str
+    title: str
+    guidance: str
+    practice: Cell | None
+    evidence: Cell | None
+    handed_in: str
+
+
+class FailedCheck(Struct, frozen=True):
+    """Counts of learners, out of those who handed in a run of that kind."""
+
+    title: str
+    rule: str
+    ever: int
+    still: int
+    practised: int
+    in_kit: int
+    with_receipt: int
+
+
+class Overview(Struct, frozen=True):
+    rows: list[Row]
+    without_work: list[str]
+    failed_checks: list[FailedCheck]
+
+
+def overview(workspace: Workspace, exercise: str | None = None) -> Overview:
+    """Of one exercise, or of all."""
+    rows, without_work = [], []
+    tallies = {name: _Tally(listed) for name, listed in syllabus().items()}
+    for account, works in whole_class(workspace):
+        chosen = [(name, work) for name, work in in_course_order(works) if exercise in (None, name)]
+        if not chosen:
+            without_work.append(account.name)
+        for name, work in chosen:
+            listed = syllabus().get(name)
+            guidance = "; ".join(standing.guidance_used(work))
+            cells = _cell(standing.browser_practice(work, listed)), _cell(standing.local_evidence(work, listed))
+            rows.append(
+                Row(account.id, account.name, name, title_of(name), guidance, *cells, times.readable(work.handed_in_at))
+            )
+            if listed:
+                tallies[name].add(work)
+    failed = [check for tally in tallies.values() for check in tally.checks()]
+    return Overview(
+        sorted(rows, key=lambda row: row.learner.casefold()),
+        sorted(without_work, key=str.casefold),
+        sorted(failed, key=lambda check: (-check.ever, -check.still, -check.in_kit)),
+    )
+
+
+def in_course_order(works: Works) -> list[tuple[str, Work]]:
+    return [(name, works[name]) for name in dict.fromkeys([*syllabus(), *works]) if name in works]
+
+
+def _cell(result: standing.Result | None) -> Cell | None:
+    return result and Cell(f"{result.passed} of {result.total} passed", result.conditions, result.is_pass)
+
+
+class _Tally:
+    """One exercise's failures, in runs of its present version."""
+
+    def __init__(self, exercise: Listed) -> None:
+        self._exercise = exercise
+        self._ever: Counter[str] = Counter()
+        self._still: Counter[str] = Counter()
+        self._in_kit: Counter[str] = Counter()
+        self._practised = self._with_receipt = 0
+
+    def add(self, work: Work) -> None:
+        version = self._exercise.version
+        if runs := [run for run in work.practice if run.version == version]:
+            self._practised += 1
+            # A stub or a syntax error fails every check, which says nothing about any one of them.
+            self._ever.update({name for run in runs if run.passed for name in run.failed})
+            self._still.update(set(runs[-1].failed) if runs[-1].passed else ())
+        if receipts := [receipt for receipt in work.receipts if receipt.exercise_version == version]:
+            self._with_receipt += 1
+            if any(result.outcome == "passed" for result in receipts[-1].results):
+                self._in_kit.update({result.name for result in receipts[-1].results if result.outcome == "failed"})
+
+    def checks(self) -> list[FailedCheck]:
+        ever, still, in_kit = self._ever, self._still, self._in_kit
+        return [
+            FailedCheck(
+                self._exercise.title, rule, ever[name], still[name], self._practised, in_kit[name], self._with_receipt
+            )
+            for name, rule in self._exercise.rules.items()
+            if ever[name] or in_kit[name]
+        ]

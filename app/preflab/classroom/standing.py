@@ -1,0 +1,85 @@
+"""One exercise's work in brief, for a row of the class's table. The three records are never merged."""
+
+from collections import Counter
+from datetime import datetime
+
+from msgspec import Struct
+
+from preflab.classroom.syllabus import Listed
+from preflab.classroom.work import Mode, PracticeRun, Receipt, Work
+
+
+class Result(Struct, frozen=True):
+    passed: int
+    total: int
+    mode: Mode
+    after_solution: bool
+    support: tuple[str, ...]
+    doubts: tuple[str, ...]  # why it does not stand for a whole run of today's checks
+    time: datetime
+
+    @property
+    def is_pass(self) -> bool:
+        return self.passed == self.total > 0 and not self.doubts
+
+    @property
+    def conditions(self) -> str:
+        mode = "guided, after the worked solution" if self.after_solution else self.mode
+        return "; ".join([mode, *(["supplied code used"] if self.support else []), *self.doubts])
+
+
+def guidance_used(work: Work) -> list[str]:
+    counts = Counter(entry.kind for entry in work.guidance)
+    opened = Counter(kind for kind, _ in {(entry.kind, entry.item) for entry in work.guidance})
+    used = {
+        f"hints: {opened['hint']}": opened["hint"],
+        f"answers: {opened['answer']}": opened["answer"],
+        "worked solution opened": opened["solution"],
+        f"questions sent: {counts['question_sent']}": counts["question_sent"],
+        f"questions copied: {counts['question_copied']}": counts["question_copied"],
+        "solution read in the kit": any(receipt.declared.read_solution for receipt in work.receipts),
+        "other help declared": any(receipt.declared.note for receipt in work.receipts),
+    }
+    return [words for words, happened in used.items() if happened]
+
+
+def browser_practice(work: Work, exercise: Listed | None) -> Result | None:
+    return _telling([_of_run(work, run, exercise) for run in work.practice])
+
+
+def local_evidence(work: Work, exercise: Listed | None) -> Result | None:
+    return _telling([_of_receipt(work, receipt, exercise) for receipt in work.receipts])
+
+
+def _telling(results: list[Result]) -> Result | None:
+    """The full pass made with the least help, which a later slip does not undo. Without one, the latest result."""
+    if passes := [result for result in results if result.is_pass]:
+        return min(passes, key=lambda each: (each.after_solution, bool(each.support), each.mode == "guided"))
+    return max(results, key=lambda result: result.time, default=None)
+
+
+def _of_run(work: Work, run: PracticeRun, exercise: Listed | None) -> Result:
+    doubts = ("another version of the exercise",) if exercise and run.version != exercise.version else ()
+    after_solution = run.after_solution or work.had_solution(run.time)
+    return Result(run.passed, run.total, run.mode, after_solution, run.support, doubts, run.time)
+
+
+def _of_receipt(work: Work, receipt: Receipt, exercise: Listed | None) -> Result:
+    outcomes = {result.name: result.outcome for result in receipt.results}
+    current = exercise if exercise and exercise.version == receipt.exercise_version else None
+    doubts = {
+        "partial run": any(
+            outcomes.get(name, "not_run") == "not_run" for name in (current.rules if current else outcomes)
+        ),
+        "altered checks": bool(receipt.altered or (current and receipt.checks_sha256 != current.checks_sha256)),
+        "another version of the exercise": bool(exercise and not current),
+    }
+    return Result(
+        passed=sum(outcome == "passed" for outcome in outcomes.values()),
+        total=len(outcomes),
+        mode=receipt.mode,
+        after_solution=work.had_solution(receipt.time),
+        support=receipt.support,
+        doubts=tuple(doubt for doubt, holds in doubts.items() if holds),
+        time=receipt.time,
+    )

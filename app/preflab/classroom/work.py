@@ -1,0 +1,92 @@
+"""One exercise's work as a learner hands it in: the browser's records (static/src/lib/record-formats.ts), bounded."""
+
+from datetime import datetime
+from typing import Annotated, Literal
+
+from msgspec import Meta, Struct, structs
+
+Short = Annotated[str, Meta(max_length=300)]
+Names = Annotated[tuple[Short, ...], Meta(max_length=500)]
+Count = Annotated[int, Meta(ge=0, le=2**53)]
+Time = Annotated[datetime, Meta(tz=True)]
+Mode = Literal["guided", "independent"]
+
+
+class Draft(Struct, frozen=True):
+    name: Literal["guided", "independent", "inputs"]
+    code: str
+
+
+class SelfReview(Struct, frozen=True):
+    ask: str
+    text: str
+
+
+class Guidance(Struct, frozen=True):
+    kind: Literal["hint", "answer", "solution", "question_copied", "question_sent"]
+    item: Count
+    time: Time
+
+
+class PracticeRun(Struct, frozen=True):
+    version: Count
+    mode: Mode
+    seed: int
+    passed: Count
+    total: Count
+    failed: Names
+    support: Names
+    after_solution: bool
+    time: Time
+
+
+class CheckResult(Struct, frozen=True):
+    name: Short
+    outcome: Literal["passed", "failed", "not_run"]
+
+
+class Declared(Struct, frozen=True):
+    read_solution: bool
+    note: Annotated[str, Meta(max_length=2000)]
+
+
+class Receipt(Struct, frozen=True):
+    exercise_version: Count
+    mode: Mode
+    seed: int
+    file: Short
+    file_sha256: Short
+    checks_sha256: Short
+    altered: Names
+    results: Annotated[tuple[CheckResult, ...], Meta(min_length=1, max_length=500)]
+    support: Names
+    declared: Declared
+    python: Short
+    time: Time
+
+
+class Work(Struct, frozen=True):
+    drafts: Annotated[tuple[Draft, ...], Meta(max_length=3)] = ()
+    self_review: Annotated[tuple[SelfReview, ...], Meta(max_length=30)] = ()
+    guidance: tuple[Guidance, ...] = ()
+    practice: tuple[PracticeRun, ...] = ()
+    receipts: tuple[Receipt, ...] = ()
+    handed_in_at: str = ""  # by the server's clock; every other time is the learner's
+
+    def after(self, earlier: "Work", now: str) -> "Work":
+        """Guidance is only ever added to, even from a cleared browser. So are receipts, which may declare help."""
+        return structs.replace(
+            self,
+            guidance=tuple(sorted(dict.fromkeys(earlier.guidance + self.guidance), key=lambda entry: entry.time)),
+            receipts=tuple(sorted(dict.fromkeys(earlier.receipts + self.receipts), key=lambda entry: entry.time)),
+            handed_in_at=now,
+        )
+
+    def had_solution(self, time: datetime) -> bool:
+        opened = [entry.time for entry in self.guidance if entry.kind == "solution"]
+        declared = [receipt.time for receipt in self.receipts if receipt.declared.read_solution]
+        return any(seen <= time for seen in opened + declared)
+
+
+Works = dict[Short, Work]
+"""By the exercise's name."""

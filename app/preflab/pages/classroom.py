@@ -1,0 +1,110 @@
+"""The instructor's page: the join link, what was handed in, and questions."""
+
+from html import escape
+from urllib.parse import urlsplit
+
+import streamlit as st
+
+from preflab.classroom import handing_in, joining
+from preflab.classroom.overview import overview
+from preflab.classroom.syllabus import syllabus, title_of
+from preflab.model import times
+from preflab.model.account import Role
+from preflab.pages import class_inbox, session, widgets
+from preflab.pages.text import errors_shown, plain
+from preflab.routes.classroom import CSV_PATH
+from preflab.store import class_roll, questions, settings
+from preflab.store.workspace import Workspace
+
+_SECTIONS = {"hand-ins": "Hand-ins", "checks": "Most-failed checks", "inbox": "Inbox"}
+
+
+def show() -> None:
+    workspace = session.workspace()
+    st.title("Class", anchor=False)
+    _join_link(workspace)
+    with st.container(horizontal=True, vertical_alignment="center"):
+        section = _choose_section()
+        st.button("Refresh", icon=":material/refresh:")
+        _arrivals()
+    if section == "inbox":
+        class_inbox.show(workspace)
+    else:
+        _work(workspace, section)
+
+
+def _join_link(workspace: Workspace) -> None:
+    link = joining.current_link(workspace)
+    with st.container(border=True, horizontal=True, vertical_alignment="center"):
+        if link is None:
+            st.write("Nobody can join now. One link serves the whole class: each learner opens it and gives a name.")
+            if st.button("Open a join link", type="primary"):
+                joining.open_link(workspace)
+                st.rerun()
+            return
+        address = settings.address(workspace)
+        style = "font: 600 1.7rem monospace; overflow-wrap: anywhere; user-select: all"
+        st.html(f'<div data-testid="join-link" style="{style}">{escape(address + link.path)}</div>')
+        st.caption(f"Open until {times.readable(link.expires_at)}", width="content")
+        if st.button("Close the link", help="Those who have joined stay signed in."):
+            joining.close_link(workspace)
+            st.rerun()
+    if urlsplit(address).hostname == "localhost":
+        st.info("Only this machine can open that address. For a classroom, start with `preflab serve --host 0.0.0.0`.")
+
+
+def _choose_section() -> str:
+    asked = st.query_params.get("section", "")
+    section = st.segmented_control(
+        "Section",
+        list(_SECTIONS),
+        default=st.session_state.setdefault("first_class_section", asked if asked in _SECTIONS else "hand-ins"),
+        format_func=_SECTIONS.__getitem__,
+        required=True,
+        label_visibility="collapsed",
+    )
+    st.query_params["section"] = section
+    return section
+
+
+@st.fragment(run_every=5)
+def _arrivals() -> None:
+    with errors_shown():
+        workspace = session.workspace()
+        workspace.require(Role.OWNER)
+        with workspace.read() as connection:
+            counts, waiting = class_roll.counts(connection), questions.count_waiting(connection)
+        st.write(
+            f"Joined: **{counts.learners}** · Handed in: **{counts.handed_in}** · Questions waiting: **{waiting}**"
+        )
+
+
+def _work(workspace: Workspace, section: str) -> None:
+    with st.container(horizontal=True, vertical_alignment="center"):
+        exercise = st.selectbox(
+            "Exercise",
+            list(syllabus()),
+            index=None,
+            format_func=title_of,
+            placeholder="All exercises",
+            label_visibility="collapsed",
+            width=340,
+        )
+        st.link_button("Download as CSV", session.url(CSV_PATH), icon=":material/download:")
+        with st.popover("End the class"):
+            _clear(workspace)
+    found = overview(workspace, exercise)
+    if not found.rows:
+        st.write("Nothing has been handed in yet. Learners choose **Hand in** on their Progress page.")
+    elif section == "checks":
+        widgets.mount("class-table", {"failed_checks": found.failed_checks}, "failed-checks")
+    else:
+        widgets.mount("class-table", {"rows": found.rows, "course": list(syllabus().values())})
+    if found.without_work:
+        st.caption(f"Nothing yet from: {plain(', '.join(found.without_work))}")
+
+
+def _clear(workspace: Workspace) -> None:
+    st.write("This deletes every hand-in and question for good, so download the CSV first. Accounts stay.")
+    if st.button("Delete all hand-ins and questions", type="primary"):
+        handing_in.clear_class(workspace)

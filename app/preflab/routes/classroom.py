@@ -1,0 +1,71 @@
+"""Hand in, Send, and what the instructor fetches."""
+
+from typing import Annotated
+
+from anyio import CapacityLimiter, to_thread
+from msgspec import Meta, Struct
+from starlette.requests import Request
+from starlette.responses import Response
+from starlette.routing import Route
+
+from preflab.classroom import asking, gradebook, handing_in
+from preflab.classroom.work import Works
+from preflab.rendering.markdown import markdown
+from preflab.routes.calls import PRIVATE, acting, body_of, get_route, json_route, reply
+from preflab.store.workspace import Workspace
+
+CSV_PATH = "/api/class/class.csv"
+
+_QUESTION_BYTES = 10 * asking.LONGEST
+_MODEL_CALLS = CapacityLimiter(8)  # threads of their own, so that a slow model never holds up a reviewer
+
+RowId = Annotated[int, Meta(ge=0, lt=2**31)]
+
+
+class Asked(Struct):
+    exercise: str
+    question: str
+
+
+class Wanted(Struct):
+    account: RowId
+    hand_in: RowId | None = None
+
+
+def _mailbox(workspace: Workspace) -> dict[str, object]:
+    box = asking.mailbox(workspace)
+    return {"mailbox": box, "replies_html": {each.id: markdown(each.reply) for each in box.questions if each.reply}}
+
+
+def _ask_instructor(workspace: Workspace, asked: Asked) -> dict[str, object]:
+    asking.ask_instructor(workspace, asked.exercise, asked.question)
+    return _mailbox(workspace)
+
+
+def _ask_model(workspace: Workspace, asked: Asked) -> dict[str, object]:
+    asking.ask_model(workspace, asked.exercise, asked.question)
+    return _mailbox(workspace)
+
+
+async def ask_model(request: Request) -> Response:
+    asked = await body_of(request, Asked, _QUESTION_BYTES)
+    return reply(await to_thread.run_sync(lambda: _ask_model(acting(request), asked), limiter=_MODEL_CALLS))
+
+
+def _handed_in(workspace: Workspace, wanted: Wanted) -> handing_in.HandedIn:
+    return handing_in.handed_in(workspace, wanted.account, wanted.hand_in)
+
+
+def _csv(workspace: Workspace, request: Request) -> Response:
+    headers = PRIVATE | {"content-disposition": 'attachment; filename="class.csv"'}
+    return Response(gradebook.class_csv(workspace), headers=headers, media_type="text/csv")
+
+
+ROUTES = [
+    json_route("/api/class/hand-in", handing_in.hand_in, Works, handing_in.LARGEST),
+    json_route("/api/class/mailbox", lambda workspace, _: _mailbox(workspace), dict, limit=1024),
+    json_route("/api/class/ask/instructor", _ask_instructor, Asked, _QUESTION_BYTES),
+    Route("/api/class/ask/model", ask_model, methods=["POST"]),
+    json_route("/api/class/work", _handed_in, Wanted, limit=1024),
+    get_route(CSV_PATH, _csv),
+]

@@ -1,0 +1,102 @@
+// The instructor's tables, as classroom/overview.py words them, and one learner's work on request.
+import { type Work, openDialog, workStyle, workView } from "../classroom/work";
+import { type Listing, button, courseStyle, moment } from "../lib/course";
+import { failureInWords } from "../lib/trouble";
+import { type Child, type Host, addStyles, fill, h, post } from "../lib/widget";
+import style from "./table.css";
+
+type Cell = { headline: string; conditions: string; is_pass: boolean } | null;
+
+interface Row {
+  account: number;
+  learner: string;
+  exercise: string;
+  title: string;
+  guidance: string;
+  practice: Cell;
+  evidence: Cell;
+  handed_in: string;
+}
+
+interface FailedCheck {
+  title: string;
+  rule: string;
+  ever: number;
+  still: number;
+  practised: number;
+  in_kit: number;
+  with_receipt: number;
+}
+
+interface HandedIn {
+  history: { id: number; created_at: string }[];
+  shown: number;
+  works: Record<string, Work>;
+}
+
+type Data = { rows: Row[]; course: Listing[] } | { failed_checks: FailedCheck[] };
+
+const none = () => h("span", { class: "muted" }, "None");
+
+export default function ({ element, data, base }: Host<Data>) {
+  addStyles(element, courseStyle, workStyle, style);
+  const box = element.appendChild(h("div", { class: "scroller" }));
+
+  function draw(shown: Data): void {
+    fill(box, "rows" in shown ? handIns(shown.rows, (row) => openWork(element, base, row, shown.course)) : failedChecks(shown.failed_checks));
+  }
+
+  draw(data);
+  return draw;
+}
+
+function table(id: string, caption: string, headings: string[], rows: Child[][]): HTMLElement {
+  return h(
+    "table",
+    { class: "class", "data-testid": id },
+    h("caption", { class: "muted" }, caption),
+    h("thead", {}, h("tr", {}, ...headings.map((heading) => h("th", { scope: "col" }, heading)))),
+    h("tbody", {}, ...rows.map((cells) => h("tr", {}, ...cells.map((cell) => h("td", {}, cell))))),
+  );
+}
+
+function handIns(rows: Row[], open: (row: Row) => void): HTMLElement {
+  const result = (cell: Cell) => (cell ? h("div", {}, h("strong", { class: cell.is_pass && "good" }, cell.headline), h("div", { class: "small" }, cell.conditions)) : none());
+  return table(
+    "hand-ins",
+    "Choose a name for the code and self-review. Results come from learners' own machines, and certify nothing.",
+    ["Learner", "Exercise", "Guidance", "Browser practice", "Local evidence", "Handed in"],
+    rows.map((row) => [button(row.learner, () => open(row)), row.title, row.guidance || none(), result(row.practice), result(row.evidence), row.handed_in]),
+  );
+}
+
+function failedChecks(checks: FailedCheck[]): HTMLElement {
+  const caption = "Counts are of learners. A run that passed nothing, such as an untouched starter's, is left out.";
+  if (!checks.length) return h("p", {}, `No check stands out yet. ${caption}`);
+  const share = (count: number, of: number) => (of ? h("div", { class: "share" }, h("progress", { value: String(count), max: String(of), "aria-hidden": "true" }), `${count} of ${of}`) : none());
+  return table(
+    "failed-checks",
+    caption,
+    ["Check", "Exercise", "Failed in the browser", "Still fails there", "Fails in the kit"],
+    checks.map((check) => [check.rule, check.title, share(check.ever, check.practised), share(check.still, check.practised), share(check.in_kit, check.with_receipt)]),
+  );
+}
+
+function openWork(parent: HTMLElement, base: string, row: Row, course: Listing[]): void {
+  const body = h("div");
+  const when = h("select", { "aria-label": "As handed in at", onchange: () => load(Number(when.value)) });
+
+  async function load(hand_in: number | null): Promise<void> {
+    try {
+      const { history, shown, works } = await post<HandedIn>(`${base}/api/class/work`, { account: row.account, hand_in });
+      fill(when, ...history.map(({ id, created_at }) => h("option", { value: String(id), selected: id === shown }, `As of ${moment(created_at)}`)));
+      const work = works[row.exercise];
+      fill(body, work ? workView(row.exercise, work, course.find(({ name }) => name === row.exercise)) : "This exercise had not been handed in by then.");
+    } catch (error) {
+      fill(body, h("p", { role: "alert", class: "bad" }, failureInWords(error)));
+    }
+  }
+
+  const dialog = openDialog(parent, row.learner, [when], body, [button("Close", () => dialog.close())]);
+  load(null);
+}

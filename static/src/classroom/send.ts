@@ -1,0 +1,97 @@
+// Sending the tutor's question, and reading the replies. Only `send` carries anything of the learner's.
+import { contentStyle, rendered } from "../lib/content";
+import { button, moment } from "../lib/course";
+import { addGuidance, hasOpened, recordOf } from "../lib/records";
+import { failureInWords } from "../lib/trouble";
+import { fill, h, post } from "../lib/widget";
+import style from "./send.css";
+
+const POLL_MS = 5000;
+
+type Destination = "instructor" | "model";
+
+interface Question {
+  id: number;
+  exercise: string;
+  destination: Destination;
+  question: string;
+  reply: string | null;
+  created_at: string;
+}
+
+interface Reply {
+  mailbox: { name: string | null; model: string | null; questions: Question[] };
+  replies_html: Record<number, string>;
+}
+
+export interface Sender {
+  /** The Send buttons, which `refresh` fills in. */
+  actions: HTMLElement;
+  replies: HTMLElement;
+  refresh(): void;
+}
+
+export function sender(base: string, signal: AbortSignal, exercise: string, question: () => string, onSent: () => void): Sender {
+  const buttons = h("fieldset", { class: "row send" });
+  const status = h("p", { class: "small", role: "status", "data-testid": "send-status" });
+  const list = h("div", { "aria-live": "polite", "data-testid": "replies" });
+  let [drawn, timer] = ["", 0];
+
+  async function refresh(): Promise<void> {
+    try {
+      draw(await post<Reply>(`${base}/api/class/mailbox`, {}, { signal }));
+    } catch (error) {
+      if (!drawn) fill(buttons, h("span", { class: "small muted" }, `Sending is not available. ${failureInWords(error)}`));
+      poll();
+    }
+  }
+
+  function poll(): void {
+    clearTimeout(timer);
+    if (!signal.aborted) timer = setTimeout(refresh, POLL_MS);
+  }
+
+  function draw(reply: Reply): void {
+    const { name, model, questions } = reply.mailbox;
+    const own = questions.filter((asked) => asked.exercise === exercise);
+    if (own.some((asked) => asked.reply === null)) poll();
+    if (drawn === (drawn = JSON.stringify(reply))) return;
+    fill(list, ...own.map((asked) => exchange(asked, reply.replies_html[asked.id])));
+    if (!name) return fill(buttons, h("span", { class: "small muted" }, "To send it to an instructor, open your class's join link first."));
+    fill(
+      buttons,
+      button("Send to your instructor", () => send("instructor")),
+      model && button(`Send to ${model}`, () => send("model")),
+      h("span", { class: "small muted" }, `Sends the text above, and is noted as guidance. Your instructor can read it, under the name ${name}.`),
+    );
+  }
+
+  async function send(destination: Destination): Promise<void> {
+    buttons.disabled = true;
+    fill(status, destination === "model" ? "Waiting for the model…" : "Sending…");
+    try {
+      const reply = await post<Reply>(`${base}/api/class/ask/${destination}`, { exercise, question: question() });
+      addGuidance(exercise, "question_sent");
+      fill(status);
+      onSent();
+      draw(reply);
+    } catch (error) {
+      fill(status, h("span", { class: "bad" }, `Not sent. ${failureInWords(error)} Your question is still here.`));
+    }
+    buttons.disabled = false;
+  }
+
+  if (hasOpened(recordOf(exercise), "question_sent")) refresh();
+  return { actions: h("div", {}, buttons, status), replies: h("div", {}, h("style", {}, contentStyle + style), list), refresh };
+}
+
+function exchange({ destination, question, created_at }: Question, html?: string): HTMLElement {
+  const from = destination === "model" ? "A model's hint, which may be wrong" : "Your instructor's reply";
+  return h(
+    "div",
+    { class: "exchange" },
+    h("details", {}, h("summary", { class: "small muted" }, `Sent to the ${destination}, ${moment(created_at)}`), h("pre", {}, question)),
+    h("strong", {}, html ? from : "Waiting for a reply, which will appear here."),
+    html && rendered(html),
+  );
+}

@@ -1,0 +1,57 @@
+// Hand in: choose exercises, see exactly what will be sent, and confirm.
+import { openDialog, workOf, workStyle, workView } from "../classroom/work";
+import { type Listing, button, courseStyle, moment } from "../lib/course";
+import { recordOf } from "../lib/records";
+import { failureInWords } from "../lib/trouble";
+import { type Host, addStyles, fill, h, post } from "../lib/widget";
+
+interface Data {
+  name: string;
+  last: string | null;
+  course: Listing[];
+}
+
+export default function ({ element, data: { name, last, course }, base }: Host<Data>): void {
+  addStyles(element, courseStyle, workStyle);
+  const status = h("span", { role: "status", "data-testid": "hand-in-status" }, last ? `Last handed in ${moment(last)}.` : "Nothing has been handed in.");
+  fill(element, h("div", { class: "row" }, button("Hand in", preview, { class: "primary" }), status));
+
+  function preview(): void {
+    // Read once, so that an edit in another tab cannot change what was shown.
+    const begun = course
+      .map((exercise) => ({ exercise, work: workOf(recordOf(exercise.name)), box: h("input", { type: "checkbox", checked: true, onchange: draw }) }))
+      .filter(({ work }) => Object.values(work).some((part) => part.length));
+    if (!begun.length) return fill(status, "There is nothing to hand in from this browser yet. Start an exercise first.");
+    const chosen = () => begun.filter(({ box }) => box.checked);
+    const message = () => Object.fromEntries(chosen().map(({ exercise, work }) => [exercise.name, work]));
+    const [body, trouble] = [h("div"), h("span", { role: "alert", class: "bad" })];
+    const confirm = button("Confirm and send", send, { class: "primary" });
+
+    function draw(): void {
+      const whole = h("pre", { "data-testid": "hand-in-message" }, JSON.stringify(message(), null, 1));
+      fill(
+        body,
+        ...chosen().map(({ exercise, work }) => workView(exercise.name, work, exercise)),
+        h("details", {}, h("summary", {}, "The message in full, with every run and its time"), whole),
+      );
+      confirm.disabled = !chosen().length;
+    }
+
+    async function send(): Promise<void> {
+      confirm.disabled = true;
+      try {
+        const time = await post<string>(`${base}/api/class/hand-in`, message());
+        fill(status, `Handed in ${moment(time)}: ${chosen().map(({ exercise }) => exercise.title).join("; ")}.`);
+        dialog.close();
+      } catch (error) {
+        fill(trouble, `Not handed in. ${failureInWords(error)}`);
+        confirm.disabled = false;
+      }
+    }
+
+    const words = h("p", {}, `This, and nothing else, goes to your instructor under the name ${name}. Other learners cannot see it.`);
+    const boxes = begun.map(({ exercise, box }) => h("label", {}, box, ` ${exercise.title}`));
+    const dialog = openDialog(element, "Hand in", [words, ...boxes], body, [confirm, button("Cancel", () => dialog.close()), trouble]);
+    draw();
+  }
+}
