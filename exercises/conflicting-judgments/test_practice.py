@@ -38,7 +38,7 @@ def test_everyone_stands(practice, rng):
     Return a list of the judgments themselves, with abstentions and minority verdicts still in it. Start afresh on every
     call.
     """
-    for given in (panel(rng, "a", "a", "b", "abstain"), panel(rng, "tie"), []):
+    for given in (panel(rng, "tie"), [], panel(rng, "a", "a", "b", "abstain")):
         call(practice.standing, list(given)).returns(given)
 
 

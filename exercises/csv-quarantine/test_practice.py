@@ -53,7 +53,7 @@ def test_good_rows(practice, rng):
     The header is line 1 and is not a row, so the first row is on line 2. Return all five keys, and start with new,
     empty lists on every call.
     """
-    for count in (1, 3, 0):
+    for count in (1, 0, 3):
         file = File(rng)
         for _ in range(count):
             file.accepted(file.cells())

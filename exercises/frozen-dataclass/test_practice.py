@@ -10,13 +10,25 @@ VALUES = ("a", "b", "tie", "abstain", "needs_review")
 
 
 def values(practice, rng, **changes):
-    annotator = f"{rng.choice(NAMES)} {rng.randrange(100)}"
-    return {"annotator": annotator, "verdict": practice.Verdict("a"), "guideline": rng.randrange(2, 50), **changes}
+    annotator, verdict = f"{rng.choice(NAMES)} {rng.randrange(100)}", call(practice.Verdict, "a").result
+    return {"annotator": annotator, "verdict": verdict, "guideline": rng.randrange(2, 50), **changes}
 
 
 def refused(practice, rng, field, *bad):
     for value in bad:
         call(practice.Judgment, **values(practice, rng, **{field: value})).where(f"{field} breaks the rule").refuses()
+
+
+def test_valid_judgment(practice, rng):
+    """`Judgment` is a dataclass that holds the three values it was given, in the task's order.
+
+    Put `@dataclass(frozen=True)` above the class, and list `annotator`, `verdict` and `guideline` in that order.
+    `Verdict("a")` must find a member. `__post_init__` only reads the fields: it assigns nothing, and lets any good
+    value pass.
+    """
+    given = values(practice, rng)
+    built = call(practice.Judgment, *given.values())
+    built.expect(is_dataclass(built.result), "an instance of a dataclass").then(asdict).returns(given)
 
 
 def test_members(practice, rng):
@@ -49,16 +61,15 @@ def test_members_are_text(practice):
     found.expect(isinstance(found.result, str) and found.result == "a", "a member that equals 'a'")
 
 
-def test_valid_judgments(practice, rng):
-    """`Judgment` is a dataclass that holds the three values it was given, in the task's order.
+def test_any_verdict(practice, rng):
+    """A judgment may have any of the five verdicts.
 
-    Put `@dataclass(frozen=True)` above the class, and list `annotator`, `verdict` and `guideline` in that order. Any of
-    the five verdicts is valid. `__post_init__` only reads the fields: it assigns nothing.
+    A judgment with no winner is still worth keeping. Ask only whether the verdict is a member of `Verdict`.
     """
     for value in VALUES:
         given = values(practice, rng, verdict=call(practice.Verdict, value).result)
-        built = call(practice.Judgment, *given.values())
-        built.expect(is_dataclass(built.result), "an instance of a dataclass").then(asdict).returns(given)
+        built = call(practice.Judgment, **given)
+        built.expect(built.result.verdict is given["verdict"], f"verdict={given['verdict']!r}")
 
 
 def test_no_defaults(practice, rng):
