@@ -4,7 +4,6 @@ import sqlite3
 import threading
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
-from itertools import chain
 from pathlib import Path
 from typing import Any, Self, TypeVar
 
@@ -132,7 +131,7 @@ def _sqlite_engine(url: URL) -> Engine:
 
 def _refuse_nul(rows: Sequence[Sequence[Any]]) -> None:
     """SQLite could hold it, but the workspace could then never move to PostgreSQL. Free text is stored escaped."""
-    if "\0" in "".join([value for value in chain.from_iterable(rows) if isinstance(value, str)]):
+    if any("\0" in value for row in rows for value in row if type(value) is str):
         raise PreflabError(_UNFIT_VALUE)
 
 

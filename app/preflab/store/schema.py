@@ -42,6 +42,11 @@ def counts(connection: Connection) -> dict[str, int]:
     return {name: connection.execute(count.select_from(table(name))).scalar_one() for name in table_names(connection)}
 
 
+def has_data(connection: Connection) -> bool:
+    """Everything else belongs to a dataset or to an account."""
+    return any(connection.scalar(select(func.count()).select_from(table(name))) for name in ("datasets", "accounts"))
+
+
 def triggers(connection: Connection) -> set[str]:
     return set(connection.exec_driver_sql(_TRIGGERS[connection.dialect.name]).scalars())
 
