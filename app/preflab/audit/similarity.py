@@ -20,6 +20,11 @@ _SHARED, _OF = 7, 10  # the threshold, as a fraction so that no rounding decides
 THRESHOLD = _SHARED / _OF
 _BATCH = 1 << 18
 _SKETCH_WORDS = 4
+_SKETCH_BITS = 64 * _SKETCH_WORDS
+_SKETCHABLE = 200  # a larger set fills its sketch, which then rules out little
+_PATIENCE = 4**2  # the step at which a set that has found no match may give up on its lists
+_SWEEP_ADVANTAGE = 5  # how many comparisons of a sweep cost as much as one from a list
+_SWEEP_BLOCK = 2048
 NONE = -1
 
 
@@ -53,26 +58,49 @@ class Sets:
     def partners(self, chosen: Ints, labels: Ints) -> Ints:
         """For each chosen set, the position of a near match with another label, or `NONE`. `chosen` may repeat."""
         found = np.full(len(chosen), NONE)
-        holder, rest, start, size, own_start, own_size = self._postings(chosen, labels)
-        sets = chosen[holder]
-        sizes = self._sizes[sets]
-        seeking, tried, step = np.flatnonzero(size > own_size), 0, 1
+        holder, rest, start, own_start, own_size, others = self._postings(chosen, labels)
+        sizes = self._sizes[chosen][holder]
+        seeking, tried, step = np.flatnonzero(others), 0, 1
         while len(seeking):
-            counts = np.minimum(size[seeking] - own_size[seeking] - tried, step)
+            if step == _PATIENCE:
+                work = np.bincount(holder[seeking], others[seeking] - tried, len(chosen))
+                crowded = (work * _SWEEP_ADVANTAGE > len(chosen)) & (self._sizes[chosen] <= _SKETCHABLE)
+                self._sweep(chosen, labels, np.flatnonzero(crowded), found)
+                seeking = seeking[~crowded[holder[seeking]]]
+            counts = np.minimum(others[seeking] - tried, step)
             for batch in batches(counts, _BATCH):
                 active = found[holder[seeking[batch]]] == NONE
                 mine, count = seeking[batch][active], counts[batch][active]
-                # The others in its list, starting after those with its own label and wrapping round.
-                theirs = ranges(own_start[mine] + own_size[mine] + tried, count)
-                wraps = theirs >= np.repeat(start[mine] + size[mine], count)
-                mine = np.repeat(mine, count)
-                theirs -= wraps * size[mine]
+                theirs, mine = ranges(start[mine] + tried, count), np.repeat(mine, count)
+                theirs += (theirs >= own_start[mine]) * own_size[mine]
                 # If this is the rarest member that they share, they can share no more than what follows it.
                 possible = _enough(np.minimum(rest[mine], rest[theirs]), sizes[mine] + sizes[theirs])
                 self._record_matches(chosen, holder[mine[possible]], holder[theirs[possible]], found)
             tried, step = tried + step, step * 4
-            seeking = seeking[(found[holder[seeking]] == NONE) & (size[seeking] - own_size[seeking] > tried)]
+            seeking = seeking[(found[holder[seeking]] == NONE) & (others[seeking] > tried)]
         return found
+
+    def _sweep(self, chosen: Ints, labels: Ints, seekers: Ints, found: Ints) -> None:
+        """Compare some sets with all, by a product of their sketches: for sets that have no rare members."""
+        for first in range(0, len(chosen) if len(seekers) else 0, _SWEEP_BLOCK):
+            theirs = np.arange(first, min(first + _SWEEP_BLOCK, len(chosen)))
+            columns, seekers = self._signs(chosen[theirs]), seekers[found[seekers] == NONE]
+            for start in range(0, len(seekers), _SWEEP_BLOCK):
+                mine = seekers[start : start + _SWEEP_BLOCK]
+                rows = self._signs(chosen[mine])
+                rows[:, -2:] = rows[:, :-3:-1]
+                one, other = divmod(np.flatnonzero(rows @ columns.T >= _SKETCH_BITS - 0.5), len(theirs))
+                apart = labels[mine[one]] != labels[theirs[other]]
+                self._record_matches(chosen, mine[one[apart]], theirs[other[apart]], found)
+
+    def _signs(self, sets: Ints) -> Floats:
+        """Each sketch as ones and minus ones, then a 1, then twice the set's part of the bits that may differ.
+
+        With the last two swapped on one side, the product of two reaches `_SKETCH_BITS` if the sets may match.
+        """
+        bits = np.unpackbits(self._sketches[sets].view(np.uint8), axis=1).astype(np.float32)
+        allowance = 2 * self._sizes[sets] * (_OF - _SHARED) / (_OF + _SHARED)
+        return np.column_stack((2 * bits - 1, np.ones(len(sets), np.float32), allowance.astype(np.float32)))
 
     def _record_matches(self, chosen: Ints, these: Ints, those: Ints, found: Ints) -> None:
         possible = self._may_match(chosen[these], chosen[those])
@@ -83,19 +111,31 @@ class Sets:
         found[these[match]] = those[match]
 
     def _postings(self, chosen: Ints, labels: Ints) -> tuple[Ints, ...]:
-        """An entry for each rare member of each chosen set, in one list for each member, and by label within a list.
+        """An entry for each rare member of each chosen set, in one list for each member.
 
-        Of each entry: the position in `chosen` that holds it; how many members follow it in its set, itself included;
-        the start and size of its list; and the start and size of its label's part of that list.
+        A list is in order of label and then size, with the labels in order of their smallest sets. Of each entry: the
+        position in `chosen` that holds it; how many members follow it in its set, itself included; the start of its
+        list; the start and size of its label's part; and how many entries outside that part it must try.
         """
         members, rests, bounds = self._prefixes
-        by_label = np.argsort(labels, kind="stable").astype(np.int32)
-        counts = np.diff(bounds)[chosen[by_label]]
-        entries = ranges(bounds[chosen[by_label]], counts)
+        sizes, smallest = self._sizes[chosen], np.full(labels.max(initial=0) + 1, np.iinfo(np.int32).max, np.int32)
+        np.minimum.at(smallest, labels, sizes)
+        ordered = np.lexsort((sizes, labels, smallest[labels])).astype(np.int32)
+        counts = np.diff(bounds)[chosen[ordered]]
+        entries = ranges(bounds[chosen[ordered]], counts)
         keys = np.sort(members[entries].astype(np.int64) << 32 | np.arange(len(entries)))
+        new_list = run_starts(keys >> 32)
+        keys = keys[~(new_list & np.append(new_list[1:], True)[: len(keys)])]  # most lists have one entry
         order = keys & 0xFFFFFFFF
-        holder, new_list = np.repeat(by_label, counts)[order], run_starts(keys >> 32)
-        return holder, rests[entries[order]], *_runs(new_list), *_runs(new_list | run_starts(labels[holder]))
+        holder, rest, lists = np.repeat(ordered, counts)[order], rests[entries[order]], keys - order
+        start, _ = _runs(run_starts(lists))
+        own_start, own_size = _runs(run_starts(lists) | run_starts(labels[holder]))
+        # It stops where only sets follow that are too large for it, so a template that all share costs nothing.
+        largest = rest.astype(np.int64) * (_SHARED + _OF) // _SHARED - sizes[holder]
+        least_from_here = np.minimum.accumulate((lists + sizes[holder])[::-1])[::-1]
+        stop = np.searchsorted(least_from_here, lists + largest, side="right")
+        others = stop - start - (stop - own_start).clip(0, own_size)
+        return holder, rest, start, own_start, own_size, others
 
     @cached_property
     def _prefixes(self) -> tuple[Ints, Ints, Ints]:

@@ -1,4 +1,3 @@
-import json
 import random
 
 import numpy as np
@@ -11,7 +10,8 @@ from preflab.audit.prompts import PromptIndex, prompt_groups
 from preflab.audit.similarity import NONE
 from preflab.model.content import Asset, Prompt
 from tests.unit.audit import oracles
-from tests.unit.audit.invented import SYSTEM, case, chat, words
+from tests.unit.audit.invented import SYSTEM, VOCABULARY, case, chat, words
+from tests.unit.audit.real import real_prompts
 
 quick = settings(max_examples=80, deadline=None, derandomize=True)
 
@@ -53,10 +53,7 @@ def test_matches_across_sides_are_those_of_brute_force(texts, seed):
 
 
 def test_real_prompts_are_grouped_as_by_brute_force(real_data):
-    texts = [f"{row['instruction']}\n{row['input']}" for row in json.loads((real_data / "pandalm.json").read_bytes())]
-    texts += [row["prompt"] for row in json.loads((real_data / "imagereward_rankings.json").read_bytes())]
-    texts += [row["conversations"][-1]["value"] for row in json.loads((real_data / "sharegpt_zh.json").read_bytes())]
-    texts = list(dict.fromkeys(texts))
+    texts = real_prompts(real_data)
     texts += [text[: len(text) * 3 // 4] for text in texts]
     assert oracles.partition(prompt_groups(texts)) == oracles.partition(oracles.groups(texts))
 
@@ -64,6 +61,22 @@ def test_real_prompts_are_grouped_as_by_brute_force(real_data):
 def test_thousands_of_variants_of_one_text_are_one_group():
     template = words(random.Random(0), 60)
     assert len(set(prompt_groups(f"{template} {number}" for number in range(20_000)))) == 1
+
+
+@pytest.mark.parametrize(
+    ("template", "vocabulary", "lengths"), [(0, 7, (20, 40)), (40, 500, (5, 25)), (200, 60, (40, 70))]
+)
+def test_prompts_with_few_rare_words_are_matched_as_by_brute_force(template, vocabulary, lengths):
+    rng = random.Random(0)
+    opening = words(rng, template)
+    texts = [f"{opening} {' '.join(rng.choices(VOCABULARY[:vocabulary], k=rng.randint(*lengths)))}" for _ in range(900)]
+    expected = oracles.partition(oracles.groups(texts))
+    assert 1 < len(set(expected)) < len(texts)
+    assert oracles.partition(prompt_groups(texts)) == expected
+    index, sides = PromptIndex(), np.arange(len(texts)) % 3
+    found = matches_across(index, np.array([index.add(Prompt(text)) for text in texts]), sides)
+    across = oracles.near_matches(texts) & (sides[:, None] != sides)
+    assert (found != NONE).tolist() == across.any(axis=1).tolist()
 
 
 def test_a_text_longer_than_any_batch():

@@ -1,0 +1,83 @@
+"""Invented datasets in shapes that stress one part of the audit each. A shape's docstring is its name in the table."""
+
+import random
+import secrets
+from itertools import combinations, count, islice
+
+from preflab.model.content import Candidate, Pair, Prompt
+from preflab.model.judgment import Judgment, Verdict
+from preflab.model.rows import Entry, Row
+from preflab.store.intake import Origin, take_in
+from tests.unit.audit.invented import VOCABULARY, words
+
+
+def _entry(rng, prompt, a, b):
+    return Entry(Pair(Prompt(prompt), Candidate(a), Candidate(b)), [Judgment(Verdict(rng.choice("ab")))])
+
+
+def long_chats(rng, size):
+    """Chats of up to 40 turns, a pair at each turn"""
+    turns = []
+    for _ in range(size // 4):
+        turns = [*(turns if len(turns) < 40 else []), {"role": "user", "content": words(rng, 60)}]
+        replies = [[{"role": "assistant", "content": words(rng, 200)}] for _ in range(2)]
+        yield _entry(rng, turns, *replies)
+        turns = turns + replies[0]
+
+
+def chinese(rng, size):
+    """Chinese"""
+    pool = "".join(rng.choices([chr(0x4E00 + n) for n in range(3000)], [1 / n for n in range(1, 3001)], k=100_000))
+
+    def text(phrases):
+        return "，".join(pool[(start := rng.randrange(len(pool) - 10)) : start + 10] for _ in range(phrases)) + "。"
+
+    return (_entry(rng, text(8), text(30), text(30)) for _ in range(size))
+
+
+def crowd(rng, size):
+    """5,000 annotators and 300 models"""
+    for _ in range(size):
+        sides = [Candidate(words(rng, 40), model=f"model {number}") for number in rng.sample(range(300), 2)]
+        votes = [
+            Judgment(Verdict(rng.choice(["a", "b", "tie"])), annotator=f"worker {number}", left=Verdict.A, blind=True)
+            for number in rng.sample(range(5000), 10)
+        ]
+        yield Entry(Pair(Prompt(words(rng, 20)), *sides), votes)
+
+
+def one_prompt(rng, size):
+    """One prompt with every two of many candidates"""
+    answers = [words(rng, 150) for _ in range(int((2 * size) ** 0.5) + 2)]
+    return (_entry(rng, "Write a poem.", a, b) for a, b in islice(combinations(answers, 2), size))
+
+
+def templated(rng, size):
+    """Prompts that share a template and just fail to be near-duplicates"""
+    template = words(rng, 60)
+    return (_entry(rng, f"{template} {words(rng, 16)}", words(rng, 40), words(rng, 40)) for _ in range(size))
+
+
+def small_vocabulary(rng, size):
+    """Prompts over ten words"""
+    vocabulary = VOCABULARY[:10]
+    return (_entry(rng, " ".join(rng.choices(vocabulary, k=40)), words(rng, 9), words(rng, 9)) for _ in range(size))
+
+
+def figures_and_code(rng, size):
+    """Tables of numbers, and code"""
+
+    def text():
+        table = "\n".join(",".join(str(rng.randrange(10**9)) for _ in range(5)) for _ in range(12))
+        return f"@cache\ndef load_rows(api_key, token):\n    return parse('''{table}''')"
+
+    return (_entry(rng, words(rng, 20), text(), text()) for _ in range(size))
+
+
+SHAPES = (long_chats, chinese, crowd, one_prompt, templated, small_vocabulary, figures_and_code)
+
+
+def store(workspace, shape, size):
+    rows = (Row(number, [entry]) for number, entry in zip(count(1), shape(random.Random(0), size)))
+    origin = Origin("invented.jsonl", 0, secrets.token_hex(32), "trl", {})
+    return take_in(workspace, "d", origin, iter(lambda: list(islice(rows, 500)), []))
