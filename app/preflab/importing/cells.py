@@ -5,7 +5,7 @@ import unicodedata
 from typing import Any
 
 from dataset_tools.errors import ContractError, shown
-from preflab.importing.containers.json_rows import json_value
+from preflab.importing.json_values import unpacked
 from preflab.model.names import NAME_LIMIT, is_name
 
 _NO_NUMBER = ("", "n/a", "na", "none", "null", "nan", "-")
@@ -93,16 +93,6 @@ def flag(value: object, column: str) -> bool:
     if (found := _FLAGS.get(label_key(value))) is None:
         raise ContractError(column, "bad_value", f"{column} must be true or false, not {shown(value)}.")
     return found
-
-
-def unpacked(value: Any) -> Any:
-    """The list or object that a cell holds as JSON, or else the value as it is."""
-    if isinstance(value, str) and value.lstrip()[:1] in ("[", "{"):
-        try:
-            return json_value(value)
-        except ContractError:
-            return value
-    return value
 
 
 def items(value: object, column: str) -> list[Any]:

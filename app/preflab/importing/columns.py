@@ -7,6 +7,7 @@ from functools import lru_cache
 from typing import Any
 
 from dataset_tools.errors import ContractError, shown
+from preflab.importing.json_values import unpacked
 
 Values = dict[str, Any]
 """A row, by column."""
@@ -26,6 +27,7 @@ def paths(values: Values, depth: int = 3) -> Iterator[str]:
     """The columns of a row, and the dotted ones inside them."""
     for name, value in values.items():
         yield name
+        value = unpacked(value) if depth > 1 else value
         inner = value[0] if isinstance(value, list) and value else value
         if isinstance(inner, dict) and depth > 1:
             yield from (f"{name}.{path}" for path in paths(inner, depth - 1))
@@ -58,14 +60,14 @@ class Speller:
         return values
 
     def _respelled(self, names: tuple[str, ...]) -> tuple[str, ...] | None:
-        spelled: list[str] = []
+        given, spelled = set(names), {}
         for name in names:
             known = self._by_fold.get(fold(name), name)
-            if name in self._known or known in names:
+            if name in self._known or known in given:
                 known = name
             elif known in spelled:
                 raise ContractError(name, "repeated_key", f"More than one column could be {known}.")
-            spelled.append(known)
+            spelled[known] = name
         return None if tuple(spelled) == names else tuple(spelled)
 
 
@@ -77,7 +79,7 @@ def _take(holder: Any, path: list[str]) -> tuple[Any, Any]:
     """The value at `path`, and what is left of `holder` without it. In a list, a name is taken from every item."""
     if not path:
         return holder, _ABSENT
-    step = path[0]
+    step, given, holder = path[0], holder, unpacked(holder)
     if isinstance(holder, dict):
         key = step if step in holder else next((key for key in holder if fold(key) == fold(step)), None)
         if key is not None:
@@ -92,4 +94,4 @@ def _take(holder: Any, path: list[str]) -> tuple[Any, Any]:
         if any(found is not _ABSENT for found, _ in taken):
             rests = [left for _, left in taken]
             return [None if found is _ABSENT else found for found, _ in taken], rests if any(rests) else _ABSENT
-    return _ABSENT, holder
+    return _ABSENT, given

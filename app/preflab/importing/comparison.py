@@ -6,6 +6,7 @@ from dataset_tools.errors import ContractError
 from preflab.importing import cells, history
 from preflab.importing.assets import AssetSupply, names_media
 from preflab.importing.columns import Values
+from preflab.importing.json_values import unpacked
 from preflab.importing.messages import as_messages, content_of, message, turns_in_cell
 from preflab.importing.plan import Plan
 from preflab.model.content import Asset, Candidate, Content, Prompt
@@ -89,7 +90,7 @@ def _with_system(prompt: Content, values: Values, plan: Plan, metadata: Values) 
 
 def _images(values: Values, plan: Plan, assets: AssetSupply) -> tuple[Asset, ...]:
     column = plan.one.get("images")
-    if not column or cells.is_empty(found := cells.unpacked(values[column])):
+    if not column or cells.is_empty(found := unpacked(values[column])):
         return ()
     return tuple(assets.asset(image, column) for image in (found if isinstance(found, list) else [found]))
 

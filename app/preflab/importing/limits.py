@@ -4,6 +4,8 @@ MB = 2**20
 GB = 2**30
 
 ROW_SIZE = 16 * MB  # characters
+VALUES = 1_000_000  # in a row, by its separators and brackets: each takes some 70 bytes once it is read
+COLUMNS = 16_384
 NESTING = 64
 CANDIDATES = 64
 EXPANDED_ROW = 256 * MB  # a list's size times the pairs that it implies

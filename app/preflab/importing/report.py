@@ -31,7 +31,7 @@ class Report(Struct, kw_only=True):
     pairs: int = 0
     judgments: int = 0
     # Accepted, but worth a look:
-    blank: int = 0  # rows with a response that is empty or only spaces
+    blank: int = 0  # rows with a prompt or response that is empty or only spaces
     identical: int = 0  # rows with two responses that are the same
     missing_assets: int = 0  # how often a row named a file that was not supplied
 
@@ -43,7 +43,7 @@ class Report(Struct, kw_only=True):
             blank = identical = False
             for entry in row.entries:
                 a, b = entry.pair.a, entry.pair.b
-                blank = blank or _is_blank(a.content) or _is_blank(b.content)
+                blank = blank or _is_blank(entry.pair.prompt.content) or _is_blank(a.content) or _is_blank(b.content)
                 identical = identical or (a.content == b.content and substance(a) == substance(b))
             self.blank += blank
             self.identical += identical
@@ -55,7 +55,7 @@ class Report(Struct, kw_only=True):
     def notes(self) -> list[str]:
         """What a person should know, though no row was refused for it."""
         counted = {
-            "Rows with a blank response": self.blank,
+            "Rows with a blank prompt or response": self.blank,
             "Rows with identical responses": self.identical,
             "Named files that were not supplied, which another import with assets can add": self.missing_assets,
         }

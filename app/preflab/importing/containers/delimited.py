@@ -7,12 +7,15 @@ from collections.abc import Iterable, Iterator
 from itertools import chain, islice
 from typing import BinaryIO
 
+from msgspec import Struct
+
 from dataset_tools.errors import ContractError
 from preflab.importing import limits
 from preflab.importing.containers import table
-from preflab.importing.containers.raw import Hints, RawRow, undecodable
+from preflab.importing.containers.raw import Hints, RawRow
 from preflab.importing.containers.table import Cells
 from preflab.importing.containers.text import decoded, lines
+from preflab.importing.json_values import undecodable
 from preflab.model.errors import PreflabError
 from preflab.model.rows import Refusal
 
@@ -23,7 +26,7 @@ _ENCODINGS = (
     *("cp1250", "cp1251", "cp1252", "cp1253", "cp1254", "cp1255", "cp1256", "cp1257", "cp874"),
     *("gb18030", "big5", "cp932", "cp949"),
 )
-_BEYOND_ASCII = re.compile(rb"[^\t-~]")
+_BEYOND_ASCII = re.compile(rb"[\0\x80-\xff]")
 _AS_LIKELY = 0.75  # of the best encoding's confidence
 
 
@@ -46,12 +49,15 @@ def _encoding(sample: bytes) -> str:
     # Plain English lines read the same in every code page, and would outvote the few lines that do not.
     telling = b"".join(filter(_BEYOND_ASCII.search, sample.splitlines(keepends=True)))
     guesses = chardet.detect_all(telling, ignore_threshold=True, include_encodings=_ENCODINGS)
-    likely = [
-        g["encoding"] for g in guesses if g["encoding"] and g["confidence"] >= _AS_LIKELY * guesses[0]["confidence"]
-    ]
-    if len({sample.decode(encoding, "replace") for encoding in likely}) != 1:
-        doubt = f"could be {' or '.join(likely[:3])}" if likely else "may not be text at all"
-        raise PreflabError(f"It is not UTF-8, and {doubt}. Name its encoding with --encoding, or save it as UTF-8.")
+    floor = _AS_LIKELY * guesses[0]["confidence"]
+    likely = [guess["encoding"] or "utf-8" for guess in guesses if guess["confidence"] >= floor]
+    as_utf8 = telling.decode(errors="replace")
+    if 0 < 2 * as_utf8.count("\ufffd") < len(as_utf8) - len(as_utf8.encode("ascii", "ignore")):
+        likely.insert(0, "utf-8")  # with a few stray bytes, which a code page would explain by garbling the rest
+    if len({sample.decode(encoding, "replace") for encoding in likely}) > 1:
+        raise PreflabError(
+            f"Its encoding could be {' or '.join(likely[:3])}. Name it with --encoding, or save the file as UTF-8."
+        )
     return likely[0]
 
 
@@ -67,35 +73,51 @@ def _fitness(top: list[Cells], hints: Hints) -> tuple[bool, int]:
 
 
 def _cells(text: Iterable[str], separator: str, spaced: bool) -> Iterator[Cells]:
-    taken: list[str] = []
-    number, size = 1, 0
+    row = _Row(1)
 
-    def remembered() -> Iterator[str]:
-        nonlocal size
+    def watched() -> Iterator[str]:
         for line in text:
-            taken.append(line)
-            if (size := size + len(line)) > limits.ROW_SIZE:
-                limit = limits.in_words(limits.ROW_SIZE)
-                raise PreflabError(
-                    f"The row on line {number:,} is over the limit of {limit}, or a quote in it is open."
-                )
+            row.add(line, separator)
             yield line
 
-    reader = csv.reader(remembered(), delimiter=separator, skipinitialspace=spaced, strict=True)
+    reader = csv.reader(watched(), delimiter=separator, skipinitialspace=spaced, strict=True)
     while True:
         try:
             cells = next(reader)
-            fault = undecodable("".join(taken))
         except StopIteration:
             return
         except csv.Error as error:
-            if len(taken) > 1:  # whole rows may have been taken for the inside of a cell
+            if row.lines > 1:  # whole rows may have been taken for the inside of a cell
                 raise PreflabError(
-                    f"The row on line {number:,} opens a quote that is not properly closed ({error}). "
+                    f"The row on line {row.number:,} opens a quote that is not properly closed ({error}). "
                     "Put the whole cell in quotes, and double each quote inside it."
                 ) from None
-            cells = taken[0].rstrip("\r\n").split(separator)  # with every quote left in, for the quarantine
-            fault = ContractError("", "bad_quotes", f"The row's quotes do not pair up: {error}.")
-        yield Cells(number, cells, fault)
-        number, size = number + len(taken), 0
-        taken.clear()
+            cells = row.last_line.rstrip("\r\n").split(separator)  # with every quote left in, for the quarantine
+            row.fault = ContractError("", "bad_quotes", f"The row's quotes do not pair up: {error}.")
+        if len(cells) > limits.COLUMNS:
+            raise PreflabError(f"The row on line {row.number:,} has more than {limits.COLUMNS:,} cells.")
+        yield Cells(row.number, cells, row.fault)
+        row = _Row(row.number + row.lines)
+
+
+class _Row(Struct):
+    """The lines that the CSV reader has taken for one row."""
+
+    number: int
+    lines: int = 0
+    size: int = 0
+    separators: int = 0
+    last_line: str = ""
+    fault: ContractError | None = None
+
+    def add(self, line: str, separator: str) -> None:
+        self.lines, self.size, self.last_line = self.lines + 1, self.size + len(line), line
+        if not line.isascii():
+            self.fault = self.fault or undecodable(line)
+        if self.size > limits.VALUES:
+            self.separators += line.count(separator)
+            if self.size > limits.ROW_SIZE or self.separators > limits.VALUES:
+                raise PreflabError(
+                    f"The row on line {self.number:,} is over the limit of {limits.in_words(limits.ROW_SIZE)} or "
+                    f"{limits.VALUES:,} separators, or a quote in it is open."
+                )

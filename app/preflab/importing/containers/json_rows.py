@@ -3,24 +3,18 @@
 import json
 import re
 from collections.abc import Iterator
-from typing import Any, BinaryIO, TextIO
+from typing import BinaryIO, TextIO
 
-import msgspec
-
-from dataset_tools import strict_json
 from dataset_tools.errors import ContractError, shown
 from preflab.importing import limits
-from preflab.importing.containers.raw import Hints, RawRow, refusal, too_large, undecodable
+from preflab.importing.containers.raw import Hints, RawRow, refusal, too_large
 from preflab.importing.containers.text import decoded, lines
+from preflab.importing.json_values import STRING, json_value
 from preflab.model.errors import PreflabError
 from preflab.model.rows import Refusal
 
-_decode = msgspec.json.Decoder().decode
-_encode = msgspec.json.Encoder().encode
-
-_STRING = r'"(?:[^"\\\n]++|\\.)*+"'
-_TO_BRACKET = re.compile(rf'(?:[^"\[\]{{}}]++|{_STRING})*+')
-_TO_COMMA = re.compile(rf'(?:[^"\[\]{{}},]++|{_STRING})*+')
+_TO_BRACKET = re.compile(rf'(?:[^"\[\]{{}}]++|{STRING})*+')
+_TO_COMMA = re.compile(rf'(?:[^"\[\]{{}},]++|{STRING})*+')
 _GAP = re.compile(r"[\s,\ufeff]*+")
 _OPENS_ARRAY = re.compile(r"[\s\ufeff]*\[(?![^\n]*\][ \t]*\n\s*[\[{])")  # unless it is only the first of several lines
 _OPENS_INDENTED = re.compile(r'[\s\ufeff]*\{[ \t]*\n\s*"')
@@ -50,65 +44,11 @@ def parsed(number: int, text: str) -> RawRow | Refusal:
         values = json_value(text)
         if type(values) is not dict:
             raise ContractError("", "not_a_mapping", f"A row must be a JSON object, not {shown(values)}.")
+        if len(values) > limits.COLUMNS:
+            raise ContractError("", "too_large", f"The row has more than {limits.COLUMNS:,} keys.")
     except ContractError as error:
         return refusal(number, text, [error])
     return RawRow(number, values, len(text), text)
-
-
-def json_value(text: str) -> Any:
-    """JSON that can be stored as it is, or else a `ContractError`."""
-    value = _value(text)
-    _check_nesting(value)
-    return value
-
-
-def _value(text: str) -> Any:
-    """The fast reader keeps the last of two equal keys. Then quotes go missing, and the strict one has a look."""
-    try:
-        value = _decode(text)
-        if _encode(value).count(b'"') == text.count('"'):
-            return value
-    except (msgspec.DecodeError, UnicodeEncodeError, RecursionError):
-        pass
-    if error := undecodable(text):
-        raise error
-    value = _strictly(text.removeprefix("\ufeff"))  # files that were joined keep their byte-order marks
-    for key, part in value.items() if isinstance(value, dict) else [("", value)]:
-        try:
-            _encode((key, part))
-        except UnicodeEncodeError:
-            raise ContractError(key, "surrogate", f"{key} has half of a surrogate pair, which is not text.") from None
-        except RecursionError:
-            raise _too_deep() from None
-    return value
-
-
-def _strictly(text: str) -> Any:
-    try:
-        return strict_json.loads(text)
-    except ContractError as error:
-        if error.rule != "not_finite":
-            raise
-    # Python and pandas write NaN for a missing value.
-    return strict_json.loads(re.sub(rf"({_STRING})|NaN|-?Infinity", lambda found: found[1] or "null", text))
-
-
-def _check_nesting(value: Any) -> None:
-    level = [value] if type(value) in (dict, list) else []
-    for _ in range(limits.NESTING):
-        level = [
-            inner
-            for outer in level
-            for inner in (outer.values() if type(outer) is dict else outer)
-            if type(inner) in (dict, list)
-        ]
-        if not level:
-            return
-    raise _too_deep()
-
-
-def _too_deep() -> ContractError:
-    return ContractError("", "too_deep", f"The row is nested more than {limits.NESTING} levels deep.")
 
 
 class _Items:

@@ -39,19 +39,6 @@ def too_large(number: int, start: str) -> Refusal:
     return refusal(number, start[:_KEPT_OF_LARGE_ROW], [ContractError("", "too_large", message)])
 
 
-def undecodable(text: str) -> ContractError | None:
-    """Text is decoded with `surrogateescape`, so that a stray byte costs one row and not the file."""
-    try:
-        text.encode()
-    except UnicodeEncodeError as error:
-        message = (
-            f"The byte {ord(text[error.start]) & 0xFF:#04x} is not text in the file's encoding. "
-            "If the file is in a code page, name it with --encoding, such as --encoding cp1252."
-        )
-        return ContractError("", "bad_encoding", message)
-    return None
-
-
 def _storable(text: str) -> str:
     """With stray bytes and NUL, which no database takes as text, spelled as escapes."""
     return text.encode(errors="backslashreplace").decode().replace("\0", r"\u0000")

@@ -61,17 +61,19 @@ def _column_number(letters: bytes) -> int:
 
 
 def _sheet(book: CalamineWorkbook, hints: Hints) -> CalamineSheet:
+    names = book.sheet_names
     if wanted := hints.options.sheet:
-        for name in book.sheet_names:
-            if fold(name) == fold(wanted):
-                return book.get_sheet_by_name(name)
-        raise PreflabError(f"It has no sheet {wanted!r}. Its sheets are {listed(book.sheet_names)}.")
-    tops = {name: _top(book.get_sheet_by_name(name)) for name in book.sheet_names}
-    known = [name for name, top in tops.items() if table.known_header(top, hints)]
-    names = known or [name for name, top in tops.items() if any(table.filled(row.cells) > 1 for row in top)]
-    if len(names) > 1:
+        names = [name for name in names if fold(name) == fold(wanted)][:1]
+        if not names:
+            raise PreflabError(f"It has no sheet {wanted!r}. Its sheets are {listed(book.sheet_names)}.")
+    elif len(names) > 1:
+        tops = {name: _top(book.get_sheet_by_name(name, load_merged_cells=False)) for name in names}
+        known = [name for name, top in tops.items() if table.known_header(top, hints)]
+        tables = [name for name, top in tops.items() if any(table.filled(row.cells) > 1 for row in top)]
+        names = known or tables or names[:1]
+    if len(names) != 1:
         raise PreflabError(f"The sheets {listed(names)} could each hold the data. Choose one with --sheet.")
-    return book.get_sheet_by_name(names[0]) if names else book.get_sheet_by_index(0)
+    return book.get_sheet_by_name(names[0], load_merged_cells=True)
 
 
 def _top(sheet: CalamineSheet) -> list[Cells]:
@@ -79,8 +81,22 @@ def _top(sheet: CalamineSheet) -> list[Cells]:
 
 
 def _cells(sheet: CalamineSheet) -> Iterator[Cells]:
-    for number, values in enumerate(sheet.iter_rows() if sheet.start else (), 1):
-        yield Cells(number, [value if type(value) is str else _shown(value) for value in values])
+    """A cell that is merged down several rows, as a prompt often is, belongs to each of them."""
+    if not sheet.start:
+        return
+    merged = {(top, left - sheet.start[1]): bottom for (top, left), (bottom, _) in sheet.merged_cell_ranges or ()}
+    tops = {top for top, _ in merged}
+    carried: dict[int, tuple[str, int]] = {}
+    for place, values in enumerate(sheet.iter_rows()):
+        cells = [value if type(value) is str else _shown(value) for value in values]
+        for column, (text, bottom) in carried.items():
+            if place <= bottom:
+                cells[column] = text
+        if place in tops:
+            carried |= {
+                column: (text, merged[place, column]) for column, text in enumerate(cells) if (place, column) in merged
+            }
+        yield Cells(place + 1, cells)
 
 
 def _shown(value: object) -> str:

@@ -3,6 +3,7 @@
 from dataset_tools.errors import ContractError
 from preflab.importing import cells
 from preflab.importing.columns import Values
+from preflab.importing.json_values import unpacked
 from preflab.importing.layout import Layout
 from preflab.importing.layouts.trl import CHOSEN_AND_REJECTED
 from preflab.importing.messages import message
@@ -47,7 +48,7 @@ LAYOUTS = [
         name="alpaca",
         title="Alpaca style, best first",
         needs=("instruction", "output"),
-        accepts=lambda row: isinstance(cells.unpacked(row["output"]), list),
+        accepts=lambda row: isinstance(unpacked(row["output"]), list),
         roles=_ROLES | {"candidates": ("output",), "ranks": ("output ranks",)},
         prepare=_best_first,
         reads=("history",),

@@ -5,6 +5,7 @@ from typing import Any
 from dataset_tools.errors import ContractError, shown
 from preflab.importing import cells
 from preflab.importing.columns import Values
+from preflab.importing.json_values import unpacked
 from preflab.importing.layout import BOTH_BAD, Labels, Layout, Meaning, Vote
 from preflab.importing.messages import message
 from preflab.importing.options import Roles
@@ -31,7 +32,7 @@ def _battle(row: Values, roles: Roles) -> list[Vote] | None:
         row[column] = _up_to(turns, turn) if turn else turns
     if roles["winner"] != ("winner",):
         return None
-    judge, tier = cells.unpacked(row.get("judge")), None
+    judge, tier = unpacked(row.get("judge")), None
     if isinstance(judge, list):  # a model, and the prompt that it was given
         judge, tier = " ".join(map(str, judge)), Tier.MODEL
     elif isinstance(judge, str) and judge.lower().startswith(("gpt", "claude", "gemini")):
@@ -62,7 +63,7 @@ def _one_hot(row: Values, roles: Roles) -> list[Vote]:
 
 
 def _per_turn(cell: Any, column: str) -> list[str]:
-    texts = cells.unpacked(cell)
+    texts = unpacked(cell)
     return [cells.text(text, column) for text in (texts if isinstance(texts, list) else [cell])]
 
 

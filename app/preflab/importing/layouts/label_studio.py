@@ -5,6 +5,7 @@ from typing import Any
 
 from preflab.importing import cells
 from preflab.importing.columns import Values
+from preflab.importing.json_values import unpacked
 from preflab.importing.layout import Layout, Precedence, Vote
 from preflab.importing.options import Roles
 from preflab.model.judgment import Verdict
@@ -47,7 +48,7 @@ def _task(row: Values, roles: Roles) -> list[Vote]:
 def _annotation(row: Values, roles: Roles) -> list[Vote]:
     """The control's column has whatever name the project gave it."""
     taken = {column for role, columns in roles.items() if role != "winner" for column in columns}
-    values = {column: _only(cells.unpacked(cell)) for column, cell in row.items() if column not in taken}
+    values = {column: _only(unpacked(cell)) for column, cell in row.items() if column not in taken}
     controls = roles.get("winner") or [
         c for c, value in values.items() if isinstance(value, dict) and "selected" in value
     ]

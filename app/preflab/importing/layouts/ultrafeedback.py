@@ -4,6 +4,7 @@ from dataclasses import replace
 
 from preflab.importing import cells
 from preflab.importing.columns import Values
+from preflab.importing.json_values import unpacked
 from preflab.importing.layout import Layout
 from preflab.importing.layouts.trl import TRL
 from preflab.importing.options import Roles
@@ -28,7 +29,7 @@ def _drop_copy(row: Values, roles: Roles) -> None:
 
 
 def _has_responses(row: Values) -> bool:
-    found = cells.unpacked(row["completions"])
+    found = unpacked(row["completions"])
     return isinstance(found, list) and all(isinstance(item, dict) and "response" in item for item in found)
 
 

@@ -1,0 +1,96 @@
+"""JSON text as a value that can be stored as it is."""
+
+import re
+from typing import Any
+
+import msgspec
+
+from dataset_tools import strict_json
+from dataset_tools.errors import ContractError
+from preflab.importing import limits
+
+STRING = r'"(?:[^"\\\n]++|\\.)*+"'
+
+_decode = msgspec.json.Decoder().decode
+_encode = msgspec.json.Encoder().encode
+
+
+def unpacked(value: Any) -> Any:
+    """The list or object that a cell holds as JSON, or else the value as it is."""
+    if isinstance(value, str) and value.lstrip()[:1] in ("[", "{"):
+        try:
+            return json_value(value)
+        except ContractError:
+            return value
+    return value
+
+
+def undecodable(text: str) -> ContractError | None:
+    """Text is decoded with `surrogateescape`, so that a stray byte costs one row and not the file."""
+    try:
+        text.encode()
+    except UnicodeEncodeError as error:
+        message = (
+            f"The byte {ord(text[error.start]) & 0xFF:#04x} is not text in the file's encoding. "
+            "If the file is in a code page, name it with --encoding, such as --encoding cp1252."
+        )
+        return ContractError("", "bad_encoding", message)
+    return None
+
+
+def json_value(text: str) -> Any:
+    """Raises `ContractError` for anything but strict JSON, save that NaN is read as null."""
+    if len(text) > limits.VALUES and sum(map(text.count, ",[{")) > limits.VALUES:
+        raise ContractError("", "too_large", f"The row has more than {limits.VALUES:,} commas and brackets.")
+    value = _value(text)
+    _check_nesting(value)
+    return value
+
+
+def _value(text: str) -> Any:
+    """The fast reader keeps the last of two equal keys. Then quotes go missing, and the strict one has a look."""
+    try:
+        value = _decode(text)
+        if _encode(value).count(b'"') == text.count('"'):
+            return value
+    except (msgspec.DecodeError, UnicodeEncodeError, RecursionError):
+        pass
+    if error := undecodable(text):
+        raise error
+    value = _strictly(text.removeprefix("\ufeff"))  # files that were joined keep their byte-order marks
+    for key, part in value.items() if isinstance(value, dict) else [("", value)]:
+        try:
+            _encode((key, part))
+        except UnicodeEncodeError:
+            raise ContractError(key, "surrogate", f"{key} has half of a surrogate pair, which is not text.") from None
+        except RecursionError:
+            raise _too_deep() from None
+    return value
+
+
+def _strictly(text: str) -> Any:
+    try:
+        return strict_json.loads(text)
+    except ContractError as error:
+        if error.rule != "not_finite":
+            raise
+    # Python and pandas write NaN for a missing value.
+    return strict_json.loads(re.sub(rf"({STRING})|NaN|-?Infinity", lambda found: found[1] or "null", text))
+
+
+def _check_nesting(value: Any) -> None:
+    level = [value] if type(value) in (dict, list) else []
+    for _ in range(limits.NESTING):
+        level = [
+            inner
+            for outer in level
+            for inner in (outer.values() if type(outer) is dict else outer)
+            if type(inner) in (dict, list)
+        ]
+        if not level:
+            return
+    raise _too_deep()
+
+
+def _too_deep() -> ContractError:
+    return ContractError("", "too_deep", f"The row is nested more than {limits.NESTING} levels deep.")

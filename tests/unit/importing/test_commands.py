@@ -1,0 +1,37 @@
+import hashlib
+from pathlib import Path
+
+from preflab.store import datasets
+from tests.unit.importing.files import TRL
+
+EXAMPLES = Path(__file__).parents[3] / "examples"
+
+
+def test_validate_lists_problems_exits_with_1_and_stores_nothing(cli, write, workspace):
+    found = cli("validate", write([TRL, TRL, TRL | {"chosen": 5}]), "--json", status=1)
+    assert [found[key] for key in ("rows", "accepted", "duplicates", "quarantined")] == [3, 1, 1, 1]
+    problem = {"row": 3, "field": "chosen", "rule": "not_text", "message": "chosen must be text, not 5."}
+    assert found["problems"] == [problem]
+    assert datasets.listed(workspace) == []
+
+
+def test_import_reports_its_source(cli):
+    data = (EXAMPLES / "pairs.jsonl").read_bytes()
+    done = cli("import", EXAMPLES / "pairs.jsonl", "--dataset", "d", "--json")
+    assert (done["format"], done["pairs"], done["judgments"]) == ("trl", 40, 40)
+    assert (done["bytes"], done["sha256"]) == (len(data), hashlib.sha256(data).hexdigest())
+
+
+def test_import_takes_every_flag_and_goes_on_past_a_bad_row(cli, write):
+    path = write("Café?;5;6;1;03/04/2026\n2+3?;5;6;9;\n".encode("cp850"), "t.csv")
+    roles = [word for role in ("prompt=1", "a=2", "b=3", "winner=4", "time=5") for word in ("--map", role)]
+    flags = ["--label", "1=a", "--no-header", "--encoding", "cp850", "--dates", "day-first", "--split", "dev"]
+    words = cli("import", path, "--dataset", "d", *roles, *flags, "--model-labelled")
+    assert "1 accepted, 0 duplicates, 1 quarantined" in words
+    assert "Row 2: 4 is '9'" in words
+
+
+def test_an_unreadable_file_exits_with_2_and_makes_no_dataset(cli, workspace, tmp_path):
+    assert "does not exist" in cli("validate", tmp_path / "none.jsonl", "--json", status=2)["error"]
+    assert "'rater'" in cli("import", EXAMPLES / "votes.csv", "--dataset", "d", status=2)
+    assert datasets.listed(workspace) == []

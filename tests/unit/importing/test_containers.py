@@ -1,0 +1,198 @@
+"""Files as people really save them give what a clean one gives."""
+
+import gzip
+import io
+import json
+import zipfile
+from datetime import datetime
+
+import pytest
+import xlsxwriter
+
+from preflab.importing.importer import import_file
+from preflab.importing.validation import validate_file
+from preflab.model.errors import PreflabError
+from tests.factories import stored
+from tests.unit.importing.files import PNG, RECORD, TRL, delimited, grid, jsonl, numbered, parquet, texts, xlsx
+
+ROWS = [
+    {"prompt": 'Is the café "open"; or not?', "chosen": "Oui, très tard.\nDéjà ouvert.", "rejected": "None"},
+    {"prompt": " Which agent? ", "chosen": "007", "rejected": "N/A"},
+    {"prompt": "What does it cost?", "chosen": "1.50", "rejected": '["a", "b"]'},
+]
+CSV, JSONL, ARRAY = delimited(ROWS), jsonl(ROWS), json.dumps(ROWS, indent=2)
+BODY = CSV.partition("\r\n")[2]
+SAVED = {
+    "plain.jsonl": JSONL,
+    "no-final-newline.jsonl": JSONL.rstrip(),
+    "crlf-and-blank-lines.jsonl": "\r\n" + JSONL.replace("\n", "\r\n \r\n"),
+    "bom.jsonl": JSONL.encode("utf-8-sig"),
+    "joined.jsonl": b"".join(jsonl([row]).encode("utf-8-sig") for row in ROWS),
+    "utf-16.jsonl": JSONL.encode("utf-16"),
+    "lines-called.json": JSONL,
+    "no-ending": JSONL,
+    "array.json": ARRAY,
+    "one-line-array.json": json.dumps(ROWS),
+    "array-called.jsonl": ARRAY,
+    "bom-array.json": ARRAY.encode("utf-8-sig"),
+    "indented-objects.json": "\n".join(json.dumps(row, indent=2) for row in ROWS),
+    "packed.jsonl.gz": gzip.compress(JSONL.encode()),
+    "plain.csv": CSV,
+    "bom.csv": CSV.encode("utf-8-sig"),
+    "windows.csv": CSV.encode("cp1252"),
+    "unicode-text.txt": delimited(ROWS, delimiter="\t").encode("utf-16"),
+    "no-bom-utf-16.csv": CSV.encode("utf-16-le"),
+    "semicolons.csv": delimited(ROWS, delimiter=";"),
+    "sep-line.csv": "sep=;\r\n" + delimited(ROWS, delimiter=";"),
+    "tabs.tsv": delimited(ROWS, delimiter="\t"),
+    "title.csv": "Pairs for March,,\r\nExported on Monday\r\n\r\n" + CSV + ",,\r\n\r\n",
+    "headers.csv": " Prompt ,CHOSEN,Rejected \r\n" + BODY,
+    "packed.csv.gz": gzip.compress(CSV.encode()),
+    "plain.xlsx": xlsx(pairs=grid(ROWS)),
+    "title.xlsx": xlsx(notes=[["Read me"]], pairs=[["Pairs for March"], [], *grid(ROWS)]),
+    "plain.parquet": parquet(ROWS),
+}
+
+
+@pytest.mark.parametrize("name", SAVED)
+def test_a_file_reads_as_the_clean_one(read, name):
+    found = read(SAVED[name], name=name)
+    assert (list(map(texts, found.entries)), found.refusals) == ([tuple(row.values()) for row in ROWS], [])
+
+
+@pytest.mark.parametrize(
+    ("encoding", "words"),
+    [
+        ("cp1251", "Это хороший чай, но я не знаю, где его купить"),
+        ("cp1250", "Zażółć gęślą jaźń, bo już późno"),
+        ("gb18030", "植物利用阳光把水和二氧化碳变成糖"),
+        ("cp1252", "It’s “fine” – and costs €5"),
+    ],
+)
+def test_a_code_page_is_not_outvoted_by_plain_english(read, encoding, words):
+    rows = [*[TRL | {"prompt": "What is the weather like in the north of the country today?"}] * 100]
+    found = read(delimited([*rows, TRL | {"chosen": words}]).encode(encoding), name="t.csv")
+    assert texts(found.entries[-1])[1] == words
+
+
+def test_a_code_page_that_is_in_doubt_asks_for_its_name(read):
+    data = "prompt,chosen,rejected\n¿Cuál?,mañana,no\n".encode("cp1252")
+    with pytest.raises(PreflabError, match="--encoding"):
+        read(data, name="t.csv")
+    assert texts(read(data, name="t.csv", encoding="cp1252").entry)[1] == "mañana"
+    with pytest.raises(PreflabError, match="'klingon' is not a text encoding"):
+        read(data, name="t.csv", encoding="klingon")
+
+
+def test_one_stray_byte_never_turns_the_rest_of_a_table_into_nonsense(read):
+    data = CSV.encode() + b"Stray?,it\x92s,no\r\n"
+    with pytest.raises(PreflabError, match="--encoding"):
+        read(data, name="t.csv")
+    found = read(data, name="t.csv", encoding="utf-8")
+    assert (texts(found.entries[0]), found.faults) == (tuple(ROWS[0].values()), [(6, "", "bad_encoding")])
+
+
+@pytest.mark.parametrize(
+    ("line", "rule"),
+    [
+        (b'{"prompt": "cut', "bad_json"),
+        (b"[1, 2]", "not_a_mapping"),
+        (b'{"prompt": "a", "prompt": "b", "chosen": "5", "rejected": "6"}', "repeated_key"),
+        (b'{"prompt": "\\ud800", "chosen": "5", "rejected": "6"}', "surrogate"),
+        (b'{"prompt": "caf\xe9", "chosen": "5", "rejected": "6"}', "bad_encoding"),
+        (b'{"x": ' + b"[" * 70 + b"]" * 70 + b"}", "too_deep"),
+        (b'{"chosen": "5", "rejected": NaN, "prompt": "a"}', "missing_value"),
+    ],
+)
+def test_a_bad_line_costs_only_itself(read, line, rule):
+    good = jsonl([TRL]).encode()
+    found = read(good + b"\n" + line + b"\n" + good)
+    assert (len(found.entries), [(row, rule) for row, _, rule in found.faults]) == (2, [(3, rule)])
+
+
+def test_a_bad_item_of_an_array_costs_only_itself_but_an_array_cut_short_is_refused(read):
+    good = json.dumps(TRL)
+    found = read(f'[{good}, {{"prompt": nope}}, 7, {good}]', name="t.json")
+    assert (len(found.entries), found.faults) == (2, [(2, "", "bad_json"), (3, "", "not_a_mapping")])
+    with pytest.raises(PreflabError, match=r"Item 2.*cut short"):
+        read(f"[{good}, {good[:-5]}", name="t.json")
+
+
+def test_a_bad_row_of_a_table_keeps_its_line_and_every_character(read):
+    found = read('prompt,chosen,rejected\n"two\nlines",5,6\na,b,c,d\n"say "hi"",5,6\nshort,5\n', name="t.csv")
+    assert found.faults == [(4, "column 4", "extra_cells"), (5, "", "bad_quotes"), (6, "rejected", "missing_value")]
+    assert json.loads(found.refusals[1].content)["prompt"] == '"say "hi""'
+
+
+def test_an_open_quote_that_would_swallow_rows_refuses_the_file(read):
+    with pytest.raises(PreflabError, match="line 2 opens a quote"):
+        read('prompt,chosen,rejected\n"open,5,6\nnext,5,6\n', name="t.csv")
+
+
+def test_a_workbooks_numbers_and_dates_are_the_text_that_they_show(read):
+    cells = [["prompt", "chosen", "rejected", "at"], ["2+3?", 5, 0.1 + 0.2, datetime.fromisoformat("2026-03-04 09:30")]]
+    entry = read(xlsx(pairs=cells), "time=at", name="t.xlsx").entry
+    assert (texts(entry), entry.judgments[0].time) == (("2+3?", "5", "0.3"), "2026-03-04T09:30:00.000000Z")
+
+
+def test_two_sheets_of_data_ask_which(read):
+    book = xlsx(March=grid(ROWS), April=grid([TRL]))
+    with pytest.raises(PreflabError, match=r"'March', 'April'.*--sheet"):
+        read(book, name="t.xlsx")
+    assert len(read(book, name="t.xlsx", sheet="april").entries) == 1
+
+
+@pytest.mark.parametrize(
+    ("data", "words"),
+    [
+        (SAVED["packed.jsonl.gz"][:-12], "damaged or cut short"),
+        (SAVED["plain.parquet"][:-12], "Parquet data cannot be read"),
+        (SAVED["plain.xlsx"][:-50], "not a workbook"),
+        (b"\xd0\xcf\x11\xe0 old", "Save it as .xlsx"),
+    ],
+)
+def test_a_damaged_file_is_refused_in_words(read, data, words):
+    with pytest.raises(PreflabError, match=words):
+        read(data, name="file")
+
+
+def test_a_folder_takes_its_splits_from_its_files_names(workspace, write, tmp_path):
+    rows = numbered(4)
+    write(parquet(rows[:1]), "set/data/train-00000-of-00001.parquet")
+    write(delimited(rows[1:2]), "set/dev.csv")
+    write([rows[2], {"prompt": "?"}], "set/test/rows.jsonl")
+    write(rows[3], "set/contest.jsonl")
+    write("{}", "set/dataset_info.json")
+    report = import_file(workspace, tmp_path / "set", "d")
+    splits = {case.pair.prompt.content[-1]: case.split for case in stored(workspace, "d")}
+    assert splits == {"0": "train", "1": "validation", "2": "test", "3": None}
+    assert [(problem.file, problem.row) for problem in report.problems] == [("test/rows.jsonl", 2)]
+
+
+def test_assets_come_from_a_folder_or_a_zip_of_it(read, write, tmp_path):
+    files = {"art/red.png": PNG, "art/green.md": b"# Green"}
+    with zipfile.ZipFile(tmp_path / "art.zip", "w") as archive:
+        for name, data in files.items():
+            write(data, name)
+            archive.writestr(name, data)
+    for place in ("art", "art.zip"):
+        pair = read(RECORD, assets=tmp_path / place).entry.pair
+        assert (pair.a.asset.media_type, pair.a.content, pair.b.content) == ("image/png", None, "# Green")
+
+
+def test_assets_never_come_from_outside(write, tmp_path):
+    outside = write(PNG, "outside.png")
+    write(PNG, "art/inside.png")
+    (tmp_path / "art/link.png").symlink_to(outside)
+    rows = [{"prompt": "?", "a": "inside.png", "b": name} for name in ("../outside.png", str(outside), "link.png")]
+    assert validate_file(write(rows), assets=tmp_path / "art").missing_assets == 3
+
+
+def test_a_cell_merged_down_belongs_to_each_of_its_rows(read):
+    out = io.BytesIO()
+    with xlsxwriter.Workbook(out) as book:
+        sheet = book.add_worksheet()
+        for number, row in enumerate([list(TRL), ["", "5", "6"], ["", "5", "7"], ["1+1?", "2", "3"]], 2):
+            sheet.write_row(number, 1, row)
+        sheet.merge_range("B4:B5", "2+3?")
+    assert [texts(entry)[0] for entry in read(out.getvalue(), name="t.xlsx").entries] == ["2+3?", "2+3?", "1+1?"]

@@ -1,0 +1,214 @@
+"""What is a duplicate, what is seen when, and what a withdrawal takes away."""
+
+import subprocess
+import sys
+
+import msgspec
+import pytest
+from sqlalchemy import func, select
+
+from preflab.importing import upkeep
+from preflab.importing.importer import import_file
+from preflab.importing.validation import validate_file
+from preflab.model import interchange
+from preflab.model.account import Account, Role
+from preflab.model.dataset import Case
+from preflab.model.errors import NotAllowed, NotFound, PreflabError
+from preflab.model.judgment import Judgment, Note, Tier, Verdict
+from preflab.model.rows import Row
+from preflab.store import datasets, sources, standings, tables
+from preflab.store.intake import Origin, take_in
+from tests.factories import entry, stored
+from tests.unit.importing.files import PNG, RECORD, TRL, numbered, verdicts
+
+pytestmark = pytest.mark.both_databases
+
+VOTE = {"prompt": "2+3?", "a": "5", "b": "6", "winner": "a"}
+ORIGIN = Origin("rows.jsonl", 0, "0" * 64, "trl", {})
+
+
+def counts(report):
+    assert report.rows == report.accepted + report.duplicates + report.quarantined
+    return report.accepted, report.duplicates, report.pairs, report.judgments
+
+
+def statuses(workspace):
+    """As the tallies have them, which must be as the judgments have them."""
+    dataset = datasets.find(workspace, "d")
+    with workspace.read() as connection:
+        tallied = standings.totals(connection, dataset).by_status
+    found = [case.outcome().status for case in stored(workspace, "d")]
+    assert {status: found.count(status) for status in tallied} == tallied
+    return found
+
+
+def test_the_same_file_twice_adds_nothing_and_still_lists_its_problems(take, workspace):
+    rows = [VOTE, VOTE, VOTE | {"a": None}]
+    first, again = take(rows), take(rows, name="copy.jsonl")
+    assert (counts(first), counts(again)) == ((2, 0, 1, 2), (0, 2, 0, 0))
+    assert again.problems == first.problems != []
+    assert len(upkeep.sources_of(workspace, "d")) == 1
+
+
+def test_the_same_file_under_other_flags_does_not_double_its_unnamed_votes(take, workspace):
+    first = take([VOTE, VOTE])
+    assert counts(take([VOTE, VOTE], encoding="utf-8")) == (0, 2, 0, 0)
+    sources.withdraw(workspace, "d", first.source)
+    assert list(map(verdicts, stored(workspace, "d"))) == [["a", "a"]]
+
+
+def test_what_makes_a_pair_and_a_duplicate(take, write):
+    named = VOTE | {"annotator": "ada"}
+    rows = [TRL, TRL, TRL | {"id": 1}, TRL | {"id": 2}, TRL | {"chosen_model": "ant"}, TRL | {"prompt_id": 9}]
+    votes = [named | {"prompt": "Other"}] * 2 + [named | {"prompt": "Other", "reason": "Right."}]
+    for content, expected in ((rows, (4, 2, 4, 4)), (votes, (2, 1, 1, 2))):
+        assert counts(take(content)) == counts(validate_file(write(content))) == expected
+
+
+def test_two_files_that_both_number_from_zero_do_not_collide(take):
+    take(TRL | {"id": 0})
+    assert take(TRL | {"id": 0, "prompt": "Other"}).pairs == 1
+
+
+def test_swapped_sides_are_realigned(take, workspace):
+    straight = VOTE | {"model_a": "ant", "model_b": "bee", "annotator": "ada"}
+    swapped = {"a": "6", "b": "5", "model_a": "bee", "model_b": "ant", "winner": "b"}
+    take([straight, straight | swapped | {"annotator": "bo"}])
+    assert counts(take([straight | swapped, straight | swapped | {"annotator": "cy", "winner": "a"}])) == (1, 1, 0, 1)
+    (case,) = stored(workspace, "d")
+    assert (case.pair.a.content, verdicts(case), statuses(workspace)) == ("5", ["a", "a", "b"], ["decided"])
+
+
+def test_votes_without_an_annotator_are_not_one_person(take, workspace):
+    take([VOTE, VOTE, VOTE | {"winner": "b"}])
+    assert stored(workspace, "d")[0].outcome().winner == "a"
+
+
+def test_a_pair_that_comes_up_again_in_a_later_batch(workspace):
+    batches = [[Row(row, [entry(judgments=[Judgment(verdict)])])] for row, verdict in enumerate([Verdict.A, Verdict.B])]
+    assert take_in(workspace, "d", ORIGIN, batches).pairs == 1
+    assert statuses(workspace) == ["disputed"]
+
+
+def test_a_duplicate_repeated_across_batches_counts_once_when_the_first_source_goes(take, workspace):
+    first = take({"prompt": "Question 0", "chosen": "Good 0", "rejected": "Bad 0"})
+    assert take_in(workspace, "d", ORIGIN, [[Row(1, [entry()])], [Row(2, [entry()])]]).duplicates == 2
+    assert verdicts(stored(workspace, "d")[0]) == ["a"]
+    sources.withdraw(workspace, "d", first.source)
+    assert verdicts(stored(workspace, "d")[0]) == ["a"]
+
+
+def test_a_restricted_row_stays_restricted_also_as_a_duplicate(take, workspace):
+    take([TRL | {"restricted": True}, TRL | {"prompt": "Other"}, TRL | {"prompt": "Open", "restricted": "no"}])
+    take(TRL | {"prompt": "Other", "restricted": "yes"})
+    assert [case.restricted for case in stored(workspace, "d")] == [True, True, False]
+
+
+def test_the_judgments_format_comes_back_whole(take, workspace):
+    reviewed = Judgment(
+        Verdict.B, Tier.REVIEWER, "ada", note=Note("Better.", record_id="r"), guideline=2, left=Verdict.B, blind=True
+    )
+    history = [
+        Judgment(Verdict.A),
+        Judgment(Verdict.A),
+        reviewed,
+        Judgment(Verdict.TIE, Tier.ADJUDICATION, "bo", retracted=True),
+    ]
+    lines = list(interchange.lines_of(Case(1, entry().pair, history, chosen_first=True), {}))
+    rows = msgspec.to_builtins(lines)
+    assert counts(take(rows[:1])) == (1, 0, 1, 1)
+    assert counts(take(rows)) == (3, 1, 0, 3)
+    assert counts(take(rows + rows)) == (0, 8, 0, 0)
+    back = [msgspec.structs.replace(j, id=0, source=None, row=None) for j in stored(workspace, "d")[0].judgments]
+    assert back == history
+
+
+def test_assets_that_come_later_join_their_pair(take, workspace, write, tmp_path):
+    assert take(RECORD).missing_assets == 2
+    write(PNG, "art/red.png")
+    assert counts(take(RECORD, assets=tmp_path / "art")) == (1, 0, 0, 0)
+    (case,) = stored(workspace, "d")
+    assert workspace.assets.path(case.pair.a.asset.sha256).read_bytes() == PNG
+    assert datasets.find(workspace, "d").asks_reason
+
+
+def test_nothing_is_seen_until_everything_is_and_others_can_write_meanwhile(take, workspace):
+    take(TRL)
+
+    def batches():
+        yield [Row(1, [entry(1)])]
+        with workspace.write() as connection:
+            datasets.ensure(connection, "made meanwhile")
+        assert len(statuses(workspace)) == 1
+        yield [Row(2, [entry(2)])]
+
+    take_in(workspace, "d", ORIGIN, batches())
+    assert len(statuses(workspace)) == 3
+
+
+def rows_in(workspace, *names):
+    with workspace.read() as connection:
+        return [connection.scalar(select(func.count()).select_from(getattr(tables, name))) for name in names]
+
+
+def test_a_failure_halfway_leaves_nothing_not_even_the_new_dataset(take, workspace):
+    with pytest.raises(PreflabError, match="--dates"):
+        take([*(row | {"at": "2026-01-01"} for row in numbered(2100)), TRL | {"at": "03/04/2026"}], "time=at")
+    assert rows_in(workspace, "datasets", "sources", "pairs", "contents", "judgments") == [0] * 5
+
+
+def test_a_killed_import_is_never_seen_and_is_cleared_by_the_next(take, workspace, write):
+    take(TRL)
+    script = """
+import os, sys
+from preflab.importing.importer import import_file
+from preflab.store.workspace import Workspace
+die = lambda done, step: step == "2,100 rows read" and os._exit(9)
+import_file(Workspace.open(sys.argv[1], sys.argv[2]), sys.argv[3], "d", progress=die)
+"""
+    arguments = [workspace.folder, workspace.database_url or "", write(numbered(2100), "large.jsonl")]
+    assert subprocess.run([sys.executable, "-c", script, *arguments]).returncode == 9
+    assert rows_in(workspace, "pairs") > [1]
+    assert len(statuses(workspace)) == 1
+    assert take(numbered(2)).pairs == 2
+    assert rows_in(workspace, "pairs", "judgments") == [3, 3]
+
+
+def test_a_withdrawal_hides_only_what_no_other_source_states(take, workspace):
+    first = take([VOTE, VOTE | {"prompt": "Only here"}])
+    take([VOTE | {"winner": "b"}])
+    assert statuses(workspace) == ["disputed", "decided"]
+    sources.withdraw(workspace, "d", first.source)
+    assert (list(map(verdicts, stored(workspace, "d"))), statuses(workspace)) == ([["b"]], ["decided"])
+    with pytest.raises(NotFound):
+        sources.withdraw(workspace, "d", first.source)
+    assert [event.kind for event in upkeep.events_of(workspace, "d")][:2] == ["withdrawal", "import"]
+
+
+def test_a_wrong_mapping_is_withdrawn_and_the_file_imported_again(take, workspace):
+    row = VOTE | {"winner": 0}
+    sources.withdraw(workspace, "d", take(row, labels="0=a").source)
+    assert statuses(workspace) == []
+    assert counts(take(row, labels="0=b")) == (1, 0, 1, 1)
+    assert (list(map(verdicts, stored(workspace, "d"))), statuses(workspace)) == ([["b"]], ["decided"])
+
+
+def test_a_dataset_is_renamed_and_archived(take, workspace, write):
+    take(TRL)
+    import_file(workspace, write(TRL), "taken")
+    with pytest.raises(PreflabError, match="already"):
+        upkeep.rename(workspace, "d", "taken")
+    upkeep.rename(workspace, "d", " sums ")
+    upkeep.set_archived(workspace, "sums", True)
+    assert [dataset.name for dataset in datasets.listed(workspace)] == ["taken"]
+    assert len(stored(workspace, "sums")) == 1
+    assert [event.kind for event in upkeep.events_of(workspace, "sums", 2)] == ["archive", "rename"]
+
+
+def test_only_an_owner_imports_or_withdraws(take, workspace, write):
+    source = take(TRL).source
+    reviewer = workspace.acting_as(Account(5, "ada", Role.REVIEWER, "ada"))
+    with pytest.raises(NotAllowed):
+        import_file(reviewer, write(TRL), "other")
+    with pytest.raises(NotAllowed):
+        sources.withdraw(reviewer, "d", source)
