@@ -67,7 +67,7 @@ def _scanned(workspace: Workspace, dataset: Dataset) -> list[Flag]:
 
 
 def _flagged(workspace: Workspace, dataset: Dataset, waiting: list[Flag]) -> None:
-    counts = {None: len(waiting), **clearance.count_by_kind(waiting)}
+    counts = {"": len(waiting), **clearance.count_by_kind(waiting)}
     listing, actions = st.columns([2, 1], gap="large")
     with listing:
         kind = st.radio("Kind", list(counts), format_func=lambda k: f"{k or 'all'} ({counts[k]:,})", horizontal=True)

@@ -82,7 +82,7 @@ def cleared(workspace: Workspace, dataset_name: str) -> dict[int, dict[str, clea
 
 def by_decision(given: Mapping[int, Mapping[str, clearances.Clearance]]) -> dict[clearances.Clearance, list[int]]:
     """The pairs that were cleared together, newest first."""
-    found = defaultdict(set)
+    found: dict[clearances.Clearance, set[int]] = defaultdict(set)
     for pair_id, marks in given.items():
         for decision in marks.values():
             found[decision].add(pair_id)

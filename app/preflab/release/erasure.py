@@ -71,8 +71,10 @@ def erase(workspace: Workspace, dataset_name: str, pair_ids: Sequence[int], prog
         with workspace.read() as connection:
             plan = _plan(connection, dataset, pair_ids, progress)
             doomed = _by_dataset([(stored.dataset_id, stored.id) for stored in plan.doomed])
-            holding = {id: history.holding(connection, id, ids) for id, ids in doomed.items()}
-            backups = _backups_holding(connection, [stored.id for stored in plan.doomed])
+            # With those that were erased before, so that a call which finishes another names their copies too.
+            gone = doomed | {dataset.id: [*pair_ids, *doomed.get(dataset.id, ())]}
+            holding = {id: history.holding(connection, id, ids) for id, ids in gone.items()}
+            backups = _backups_holding(connection, min(map(min, gone.values())))
         progress(0.7, "Removing files")
         _remove_files(workspace, plan, holding)
         with workspace.write() as connection:
@@ -147,9 +149,10 @@ def _by_dataset(pairs: list[tuple[int, int]]) -> dict[int, list[int]]:
     return dict(found)
 
 
-def _backups_holding(connection: Connection, pair_ids: list[int]) -> list[str]:
-    backups = events.newest(connection, None, "backup") if pair_ids else []
-    return list({b.detail["file"]: None for b in reversed(backups) if (b.detail["last_pair"] or 0) >= min(pair_ids)})
+def _backups_holding(connection: Connection, pair_id: int) -> list[str]:
+    """IDs only grow, so a backup has a pair if it has one as high."""
+    backups = [backup.detail for backup in reversed(events.newest(connection, None, "backup"))]
+    return list(dict.fromkeys(backup["file"] for backup in backups if (backup["last_pair"] or 0) >= pair_id))
 
 
 def _remove_files(workspace: Workspace, plan: _Plan, holding: dict[int, list[int]]) -> None:

@@ -69,8 +69,10 @@ def _open_xlsx(path: Path, columns: Columns) -> Iterator[Callable[[list[Row]], o
                 if (number := next(numbers)) >= ROW_LIMIT:
                     raise PreflabError(f"A sheet holds {ROW_LIMIT:,} rows, and this has more. Use Parquet or JSONL.")
                 for place, cell in enumerate(cells):
-                    if cell is not None:  # `write` would guess at formulas and links
-                        (sheet.write_string if isinstance(cell, str) else sheet.write)(number, place, cell)
+                    if isinstance(cell, str) or (isinstance(cell, float) and float(f"{cell:.15g}") != cell):
+                        sheet.write_string(number, place, str(cell))  # as no formula, link or rounded number
+                    elif cell is not None:
+                        sheet.write(number, place, cell)
 
         yield write
         try:

@@ -1,19 +1,25 @@
 """TRL's preference layout with an explicit prompt: all strings or, if any pair has turns, all messages."""
 
+import re
 from collections.abc import Iterable
 from typing import Any
 
 from preflab.exporting.examples import Example, Shape
 from preflab.exporting.format import Context, TrainingFormat
+from preflab.exporting.ledger import Withheld
 from preflab.exporting.messages import as_messages, json_text, json_value, prompt_messages, tool_calls
 from preflab.exporting.table import Columns, Nested, Row, Table
 from preflab.model.content import Asset, Message
+
+# A spreadsheet holds messages as JSON, so a text that is such JSON would be read as messages.
+_LIKE_MESSAGES = re.compile(r'[\s\[]*\{.*"(?:role|from)"', re.DOTALL)
 
 
 def table(examples: Iterable[Example], shape: Shape, context: Context) -> Table[Example]:
     text = str if not shape.messages else Nested.JSON_LIST if shape.uneven else Nested.TURNS
     columns: Columns = {"prompt": text, "chosen": text, "rejected": text}
     tools_as_text = shape.tools_as_text or context.container.tabular
+    in_cells = context.container.tabular and not context.container.holds_bytes
     # A trainer wants each of these on every row or on none: even an empty `images` makes DPO refuse a text model.
     if shape.tools:
         columns["tools"] = str if tools_as_text else Nested.JSON
@@ -33,6 +39,8 @@ def table(examples: Iterable[Example], shape: Shape, context: Context) -> Table[
         row: dict[str, Any] = {"prompt": prompt.content, "chosen": example.chosen, "rejected": example.rejected}
         if shape.messages:
             row = _conversation(example, shape)
+        elif in_cells and any(map(_LIKE_MESSAGES.match, row.values())):
+            raise Withheld("unfit_for_cell")
         if shape.tools:
             row["tools"] = (json_text(prompt.tools) if tools_as_text else prompt.tools) if prompt.tools else None
         if shape.template_options:

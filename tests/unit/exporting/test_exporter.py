@@ -1,0 +1,163 @@
+import csv
+import os
+import time
+
+import openpyxl
+import pytest
+
+from preflab.exporting import downloads
+from preflab.exporting.containers import spreadsheets
+from preflab.exporting.exporter import Choice, endings_for, export_file
+from preflab.exporting.formats import FORMATS
+from preflab.importing.importer import import_file
+from preflab.model.account import Account, Role
+from preflab.model.content import Candidate
+from preflab.model.errors import NotAllowed, NotFound
+from preflab.model.judgment import Judgment, Verdict
+from preflab.store.workspace import Workspace
+from tests.factories import entry, store, stored
+from tests.unit.exporting.exported import exported, pair
+
+
+@pytest.mark.both_databases
+def test_several_splits_need_choosing_for_training_only(workspace, cli, tmp_path):
+    store(workspace, "d", [entry(0, split="train"), entry(1, split="test"), entry(2)])
+    out = tmp_path / "out.jsonl"
+    assert "--split: test, train, unassigned" in cli("export", "d", "--format", "trl", "--out", out, status=2)
+    assert not out.exists()
+    rows, withheld = exported(workspace, "trl", split="test")
+    assert ([row["prompt"] for row in rows], withheld) == (["Question 1"], {"other_split": 1, "no_split": 1})
+    assert [row.get("split") for row in exported(workspace, "judgments")[0]] == ["train", "test", None]
+
+
+@pytest.mark.both_databases
+def test_several_criteria_need_choosing(workspace, cli, tmp_path):
+    history = [Judgment(Verdict.A, criterion="helpfulness"), Judgment(Verdict.B, criterion="safety")]
+    store(workspace, "d", [pair(judgments=history)])
+    refusal = cli("export", "d", "--format", "trl", "--out", tmp_path / "out.jsonl", status=2)
+    assert "--criterion: helpfulness, safety" in refusal
+    assert [exported(workspace, "trl", criterion=name)[0][0]["chosen"] for name in ("helpfulness", "safety")] == [
+        "A",
+        "B",
+    ]
+    assert len(exported(workspace, "judgments")[0]) == 2
+    assert [row["verdict"] for row in exported(workspace, "judgments", criterion="safety")[0]] == ["b"]
+
+
+@pytest.mark.parametrize("format", FORMATS)
+def test_a_restricted_pair_leaves_in_no_export(workspace, tmp_path, format):
+    secret = Candidate("secret", workspace.assets.add("secret.md", b"secret"), "x")
+    store(workspace, "d", [pair("secret", secret, restricted=True)])
+    result = export_file(workspace, "d", Choice(format), tmp_path / "out/out.jsonl", tmp_path / "out/assets")
+    assert (result.written, result.withheld) == (0, {"restricted": 1})
+    assert (tmp_path / "out/out.jsonl").read_bytes() == b""
+    assert not (tmp_path / "out/assets").exists()
+
+
+@pytest.mark.parametrize(
+    ("arguments", "named"),
+    [
+        ("nothing --format trl --out o.jsonl", "no dataset 'nothing'"),
+        ("d --format dpo --out o.jsonl", "trl, openai, sharegpt, records, judgments"),
+        ("d --format trl --out o.txt", ".jsonl"),
+        ("d --format openai --out o.csv", "must end in .jsonl, .jsonl.gz, .json, unlike"),
+        ("d --format trl --out .", "is a folder"),
+        ("d --format trl --out taken/o.jsonl", "could not be written"),
+        ("d --format trl --out o.jsonl --split test", "no split 'test'"),
+        ("d --format trl --out o.jsonl --criterion style", "It has: overall"),
+        ("d --format trl --out o.jsonl --all-judgments", "for the records format"),
+        ("d --format sharegpt --out dataset_info.json", "another name"),
+    ],
+)
+def test_a_wrong_call_names_its_cause(workspace, cli, tmp_path, monkeypatch, arguments, named):
+    store(workspace, "d", [entry()])
+    (tmp_path / "here").mkdir()
+    (tmp_path / "here/taken").touch()
+    monkeypatch.chdir(tmp_path / "here")
+    assert named in cli("export", *arguments.split(), status=2)
+    assert [path.name for path in (tmp_path / "here").iterdir()] == ["taken"]
+
+
+@pytest.mark.parametrize("ending", endings_for("judgments"))
+def test_a_failed_export_leaves_the_old_file(workspace, cli, tmp_path, ending):
+    lost = workspace.assets.add("lost.png", b"invented")
+    store(workspace, "d", [entry(), pair(a=Candidate(asset=lost))])
+    workspace.assets.path(lost.sha256).unlink()
+    out = tmp_path / f"out/old{ending}"
+    out.parent.mkdir()
+    out.write_text("old")
+    assert "lost.png" in cli("export", "d", "--format", "judgments", "--out", out, "--assets", tmp_path / "a", status=2)
+    assert [path.read_text() for path in out.parent.iterdir()] == ["old"]
+
+
+def test_assets_import_back_whatever_their_names(workspace, tmp_path):
+    names = ["../up.png", "cup.png", "Cup.png", "deep/cup.png", "bare"]
+    sides = [Candidate(asset=workspace.assets.add(name, name.encode(), "image/png")) for name in names]
+    store(workspace, "d", [pair(a=side) for side in sides])
+    export_file(workspace, "d", Choice("judgments"), tmp_path / "out/o.jsonl", tmp_path / "out/assets")
+    assert sorted(path.name for path in (tmp_path / "out").iterdir()) == ["assets", "o.jsonl"]
+    other = Workspace.open(tmp_path / "other")
+    import_file(other, tmp_path / "out/o.jsonl", "d", assets=tmp_path / "out/assets")
+    assert [case.pair.a for case in stored(other, "d")] == sides
+    assert [other.assets.path(side.asset.sha256).read_text() for side in sides] == names
+    other.close()
+
+
+def test_another_file_in_the_assets_folder_is_not_written_over(workspace, cli, tmp_path):
+    store(workspace, "d", [pair(a=Candidate(asset=workspace.assets.add("cup.png", b"ours")))])
+    (tmp_path / "cup.png").write_text("theirs")
+    command = ("export", "d", "--format", "judgments", "--out", tmp_path / "o.jsonl")
+    assert "Add --assets" in cli(*command)
+    assert "not written over" in cli(*command, "--assets", tmp_path, status=2)
+    assert (tmp_path / "cup.png").read_text() == "theirs"
+
+
+def test_a_workbook_keeps_formulas_as_text_and_never_cuts(workspace, tmp_path):
+    fits, too_long = "x" * 32_767, "🙂" * 16_384
+    store(workspace, "d", [pair("=1+1", "https://example.com", "007"), pair(a=fits), pair(a=too_long)])
+    result = export_file(workspace, "d", Choice("trl"), tmp_path / "o.xlsx")
+    _, first, second = openpyxl.load_workbook(tmp_path / "o.xlsx").active.iter_rows()
+    assert [(cell.value, cell.data_type) for cell in first] == [
+        ("=1+1", "s"),
+        ("https://example.com", "s"),
+        ("007", "s"),
+    ]
+    assert second[1].value == fits
+    assert result.withheld == {"too_long_for_cell": 1}
+
+
+def test_more_rows_than_a_sheet_holds_are_refused(workspace, cli, tmp_path, monkeypatch):
+    monkeypatch.setattr(spreadsheets, "ROW_LIMIT", 3)
+    store(workspace, "d", [entry(number) for number in range(3)])
+    assert "Use Parquet" in cli("export", "d", "--format", "trl", "--out", tmp_path / "o.xlsx", status=2)
+
+
+def test_no_csv_cell_is_a_formula(workspace, tmp_path):
+    formulas = ["=1+1", " =A1", "+SUM(A1)", "-2+cmd|'x'!A0", "@SUM(1)"]
+    store(workspace, "d", [pair(a=text) for text in [*formulas, "- a list", "a;=1+1"]])
+    assert export_file(workspace, "d", Choice("trl"), tmp_path / "trl.csv").withheld == {"unfit_for_cell": 5}
+    assert export_file(workspace, "d", Choice("judgments"), tmp_path / "all.csv").withheld == {}
+    with (tmp_path / "all.csv").open(newline="") as file:
+        assert [row["a"] for row in csv.DictReader(file)] == [*(f'"{text}"' for text in formulas), "- a list", "a;=1+1"]
+
+
+def test_only_an_owner_exports(workspace, tmp_path):
+    store(workspace, "d", [entry()])
+    token = downloads.prepare(workspace, "d", Choice("trl"), ".jsonl").token
+    reviewer = workspace.acting_as(Account(1, "Ada", Role.REVIEWER, "ada"))
+    with pytest.raises(NotAllowed):
+        export_file(reviewer, "d", Choice("trl"), tmp_path / "o.jsonl")
+    with pytest.raises(NotAllowed):
+        downloads.prepared(reviewer, token)
+
+
+def test_a_download_expires_and_is_removed(workspace):
+    store(workspace, "../my data", [entry()])
+    token = downloads.prepare(workspace, "../my data", Choice("trl"), ".jsonl").token
+    path = downloads.prepared(workspace, token)
+    assert path.name == "my-data-trl.jsonl"
+    os.utime(path.parents[1], (time.time() - 2 * downloads.LIFETIME,) * 2)
+    with pytest.raises(NotFound, match="expired"):
+        downloads.prepared(workspace, token)
+    downloads.prepare(workspace, "../my data", Choice("trl"), ".csv")
+    assert not path.exists()

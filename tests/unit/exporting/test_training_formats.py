@@ -1,0 +1,162 @@
+import json
+
+import pyarrow.parquet as pq
+import pytest
+
+from preflab.model.content import Asset, Candidate, Prompt
+from preflab.model.judgment import Judgment, Tier, Verdict
+from tests.factories import store
+from tests.unit.exporting.exported import CLOCK, assistant, calling, exported, pair, user
+
+A, B, TIE = Verdict.A, Verdict.B, Verdict.TIE
+TOOL_RESULT = {"role": "tool", "name": "clock", "content": "12:00"}
+
+
+@pytest.mark.both_databases
+@pytest.mark.parametrize("format", ["trl", "openai", "sharegpt"])
+def test_only_pairs_with_a_usable_winner_are_written(workspace, format):
+    entries = [
+        pair("written"),
+        pair("a blank loser is a lesson", b=""),
+        *(pair(verdict.value, verdict=verdict) for verdict in (TIE, Verdict.ABSTAIN, Verdict.NEEDS_REVIEW)),
+        pair("unlabelled", judgments=[]),
+        pair("disputed", judgments=[Judgment(A, annotator="x"), Judgment(B, annotator="y")]),
+        pair("pending", judgments=[Judgment(A, Tier.REVIEWER, "x")]),
+        pair("identical", "same", [assistant("same")]),
+        pair("blank", "A", " \n", B),
+        pair("picture", Candidate(asset=Asset("a.png")), Candidate(asset=Asset("b.png"))),
+        pair(Prompt("What is this?", images=(Asset("absent.png"),))),
+        pair("restricted", restricted=True),
+        pair("restricted", id="its twin"),
+    ]
+    store(workspace, "d", entries, overlap=2)
+    rows, withheld = exported(workspace, format)
+    assert len(rows) == 2
+    assert withheld == {
+        **dict.fromkeys(("tie", "needs_review", "disputed", "pending", "identical_text", "blank_winner"), 1),
+        **dict.fromkeys(("no_content", "missing_image", "restricted", "restricted_twin"), 1),
+        "unlabelled": 2,
+    }
+
+
+def test_a_reviewer_who_prefers_the_rejected_side_flips_the_row(workspace):
+    store(workspace, "d", [pair(" Q ", " A", "B\n", judgments=[Judgment(A), Judgment(B, Tier.REVIEWER, "ada")])])
+    assert exported(workspace, "trl") == ([{"prompt": " Q ", "chosen": "B\n", "rejected": " A"}], {})
+
+
+def test_twins_are_written_once_and_not_at_all_if_they_disagree(workspace):
+    agreeing = [pair("same", id="1"), pair("same", "B", "A", B, id="2"), pair("same", id="3", judgments=[])]
+    flipped = [pair("flipped", id="1"), pair("flipped", "B", "A", A, id="2")]
+    tied = [pair("tied", id="1"), pair("tied", verdict=TIE, id="2")]
+    store(workspace, "d", agreeing + flipped + tied)
+    rows, withheld = exported(workspace, "trl")
+    assert rows == [{"prompt": "same", "chosen": "A", "rejected": "B"}]
+    assert withheld == {"twin": 1, "twin_conflict": 3, "tie": 1, "unlabelled": 1}
+
+
+def test_text_and_single_turns_that_would_be_written_alike_are_twins(workspace):
+    as_turns = [[user("Q")], [assistant("A")], [assistant("B")]]
+    store(workspace, "d", [pair(), pair(*as_turns), pair("R"), pair([user("R")], *as_turns[1:], B)])
+    rows, withheld = exported(workspace, "trl")
+    assert (len(rows), withheld) == (1, {"twin": 1, "twin_conflict": 2})
+
+
+def test_trl_has_messages_throughout_once_any_pair_has_turns(workspace):
+    store(workspace, "d", [pair(), pair([user("Hi")], [assistant("Yes")], [assistant("No")]), pair("")])
+    rows, withheld = exported(workspace, "trl")
+    assert rows[0] == {"prompt": [user("Q")], "chosen": [assistant("A")], "rejected": [assistant("B")]}
+    assert (len(rows), withheld) == (2, {"no_prompt": 1})
+
+
+def test_chat_asks_for_messages(workspace):
+    store(workspace, "d", [pair()])
+    assert exported(workspace, "trl", chat=True)[0][0]["chosen"] == [assistant("A")]
+
+
+def test_tool_calls_are_put_in_each_formats_terms(workspace):
+    history = [user("Time?"), calling({"zone": "UTC"}), TOOL_RESULT]
+    store(workspace, "d", [pair(Prompt(history, CLOCK), "Noon.", [calling('{"zone": "CET"}')]), pair()])
+
+    trl, plain = exported(workspace, "trl")[0]
+    assert trl == {
+        "prompt": history,
+        "chosen": [assistant("Noon.")],
+        "rejected": [calling({"zone": "CET"})],
+        "tools": CLOCK,
+    }
+    assert plain["tools"] is None
+
+    openai = exported(workspace, "openai")[0][0]
+    _, call, result = openai["input"]["messages"]
+    assert call["tool_calls"][0]["function"] == {"name": "clock", "arguments": '{"zone":"UTC"}'}
+    assert result["tool_call_id"] == call["tool_calls"][0]["id"] == "call_1"
+    assert openai["non_preferred_output"][0]["tool_calls"][0]["id"] == "call_2"
+    assert openai["input"]["tools"] == CLOCK
+
+    sharegpt = exported(workspace, "sharegpt")[0][0]
+    assert [turn["from"] for turn in sharegpt["conversations"]] == ["human", "function_call", "observation"]
+    assert json.loads(sharegpt["rejected"]["value"]) == {"name": "clock", "arguments": {"zone": "CET"}}
+    assert json.loads(sharegpt["tools"]) == CLOCK
+
+
+@pytest.mark.parametrize(
+    ("entry", "causes"),
+    [
+        (pair([user("Q")], [assistant("A"), user("And?"), assistant("C")]), ["", "several_turns", "several_turns"]),
+        (pair([user("Q"), user("Well?")]), ["", "", "turn_order"]),
+        (pair([{"role": "narrator", "content": "Q"}]), ["", "turn_order", "turn_order"]),
+        (pair([user([{"type": "audio"}])]), ["", "not_text", "not_text"]),
+        (pair("Q", [calling("{not json")]), ["bad_tool_call", "", "bad_tool_call"]),
+        (pair([user("Q"), TOOL_RESULT]), ["", "bad_tool_call", "turn_order"]),
+    ],
+)
+def test_what_a_format_cannot_hold_is_withheld(workspace, entry, causes):
+    store(workspace, "d", [entry])
+    assert ["".join(exported(workspace, format)[1]) for format in ("trl", "openai", "sharegpt")] == causes
+
+
+def test_sharegpt_joins_an_existing_dataset_info(workspace, cli, tmp_path):
+    store(workspace, "d", [pair([{"role": "system", "content": "Be brief."}, user("Q")])])
+    info = tmp_path / "dataset_info.json"
+    info.write_text('{"mine": {"file_name": "mine.json"}}')
+    cli("export", "d", "--format", "sharegpt", "--out", tmp_path / "sums.json")
+    assert json.loads((tmp_path / "sums.json").read_text()) == [
+        {
+            "conversations": [{"from": "system", "value": "Be brief."}, {"from": "human", "value": "Q"}],
+            "chosen": {"from": "gpt", "value": "A"},
+            "rejected": {"from": "gpt", "value": "B"},
+        }
+    ]
+    columns = {"messages": "conversations", "chosen": "chosen", "rejected": "rejected"}
+    assert json.loads(info.read_text()) == {
+        "mine": {"file_name": "mine.json"},
+        "sums": {"file_name": "sums.json", "formatting": "sharegpt", "ranking": True, "columns": columns},
+    }
+
+    info.write_text("{broken")
+    assert "dataset_info.json" in cli("export", "d", "--format", "sharegpt", "--out", tmp_path / "b.json", status=2)
+    assert info.read_text() == "{broken"
+    assert not (tmp_path / "b.json").exists()
+
+
+def test_images_are_named_marked_or_embedded(workspace, cli, tmp_path):
+    cup = workspace.assets.add("cup.png", b"\x89PNG invented")
+    store(workspace, "d", [pair(Prompt("Object?", images=(cup,))), pair()])
+    assert [row["images"] for row in exported(workspace, "trl")[0]] == [["cup.png"], []]
+    assert exported(workspace, "sharegpt")[0][0]["conversations"] == [{"from": "human", "value": "<image>Object?"}]
+    assert exported(workspace, "openai")[1] == {"not_text": 1}
+    cli("export", "d", "--format", "trl", "--out", tmp_path / "d.parquet")
+    assert pq.read_table(tmp_path / "d.parquet")["images"][0].as_py() == [
+        {"bytes": b"\x89PNG invented", "path": "cup.png"}
+    ]
+
+
+@pytest.mark.parametrize(
+    ("name", "format", "count"), [("sharegpt_zh.json", "sharegpt", 289), ("openai_dpo.jsonl", "openai", 284)]
+)
+def test_real_files_come_back_in_their_own_layout(cli, real_data, tmp_path, name, format, count):
+    cli("import", real_data / name, "--dataset", "d")
+    result = cli("export", "d", "--format", format, "--out", tmp_path / name, "--json")
+    assert (result["written"], result["withheld"]) == (count, {})
+    again = cli("import", tmp_path / name, "--dataset", "d", "--json")
+    assert (again["duplicates"], again["pairs"], again["judgments"]) == (count, 0, 0)

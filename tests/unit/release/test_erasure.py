@@ -1,0 +1,153 @@
+import json
+import subprocess
+import sys
+
+import pytest
+from sqlalchemy import select
+
+from preflab.exporting import downloads
+from preflab.exporting.exporter import Choice
+from preflab.model.content import Candidate
+from preflab.model.errors import Unavailable
+from preflab.model.judgment import Judgment, Note, Verdict
+from preflab.release import erasure
+from preflab.store import copying, datasets, events, sources, standings, tables
+from preflab.store import erasure as in_store
+from tests.factories import entry, store, stored
+from tests.unit.exporting.exported import pair
+from tests.unit.release.released import manifest
+
+pytestmark = pytest.mark.both_databases
+
+DOOMED = {
+    "prompt": "Where does Quillon Vantablack live?",
+    "chosen": "At Zephyrine Mews. " * 3000,
+    "rejected": "Ask qv@example.org",
+}
+WORDS = ("Vantablack", "Zephyrine", "qv@example.org", "Obsidianreason")
+_SEARCH = """
+import pathlib, sys
+folder = pathlib.Path(sys.argv[1])
+for path in filter(pathlib.Path.is_file, folder.rglob("*")):
+    if any(word.encode() in path.read_bytes() for word in sys.argv[2:]):
+        print(path.relative_to(folder).parts[0])
+"""
+
+
+def places(workspace, words=WORDS):
+    """Where any of `words` is: in every byte under the workspace, and in every table."""
+    # In another process, since closing a database's file here would drop SQLite's locks on it.
+    search = [sys.executable, "-S", "-c", _SEARCH, workspace.folder, *words]
+    found = set(subprocess.run(search, capture_output=True, text=True, check=True).stdout.split())
+    with workspace.read() as connection:
+        for table in tables.metadata.tables.values():
+            text = repr([tuple(row) for row in connection.execute(select(table))])
+            found |= {table.name for word in words if word in text}
+    return found
+
+
+def import_rows(cli, tmp_path, rows, *flags, dataset="d"):
+    (tmp_path / "rows.jsonl").write_text("".join(json.dumps(row) + "\n" for row in rows))
+    return cli("import", tmp_path / "rows.jsonl", "--dataset", dataset, "--json", *flags)
+
+
+def others(count):
+    return [{"prompt": f"Question {n}", "chosen": f"Good {n}", "rejected": f"Bad {n}"} for n in range(count)]
+
+
+def test_no_byte_of_an_erased_pair_is_left(workspace, cli, release, tmp_path):
+    refused = [DOOMED | {"rejected": True}, {"prompt": "Kept in quarantine", "chosen": "x", "rejected": True}]
+    import_rows(cli, tmp_path, [DOOMED, *others(40), *refused])
+    store(
+        workspace,
+        "d",
+        [pair(*DOOMED.values(), judgments=[Judgment(Verdict.A, annotator="ada", note=Note("Obsidianreason"))])],
+    )
+    store(workspace, "twin", [pair(*DOOMED.values(), id="another")])
+    wrong = import_rows(
+        cli, tmp_path, [DOOMED], *("--map", "prompt=chosen", "--map", "chosen=prompt", "--map", "rejected=rejected")
+    )
+    sources.withdraw(workspace, "d", wrong["source"])
+    release()
+    cli("clear", "d", 1, "--basis", "Vantablack agreed")
+    release()
+    cli("audit", "d")
+    downloads.prepare(workspace, "d", Choice("judgments"), ".jsonl")
+    (workspace.folder / "safety").mkdir()
+    copying.to_file(workspace.database, workspace.folder / "safety/schema-0001.db")
+    assert places(workspace) >= {"contents", "notes", "quarantine", "clearances", "releases", "scratch", "safety"}
+
+    erased = cli("erase", "d", 1, "--yes", "--json")
+
+    assert places(workspace) == set()
+    assert (erased["pairs"], erased["quarantined"], erased["releases"]) == ({"d": [1, 43], "twin": [42]}, 1, {"d": [2]})
+    assert "quarantine" in places(workspace, ["Kept in quarantine"])
+    assert [case.id for case in stored(workspace, "d")] == list(range(2, 42))
+    dataset = datasets.find(workspace, "d")
+    with workspace.read() as connection:
+        assert events.newest(connection, dataset.id, "erasure")[0].detail["pairs"] == [1, 43]
+        assert standings.totals(connection, dataset).erased == 1
+    assert "pair 1, since erased" in cli("release", "d", "--again", 2, "--out", tmp_path / "two", status=1)
+    cli("release", "d", "--again", 1, "--out", tmp_path / "one")
+    assert manifest(release())["counts"]["pairs"] == 40
+
+
+def test_an_erased_pair_does_not_come_back(workspace, cli, tmp_path):
+    import_rows(cli, tmp_path, [DOOMED, *others(1)])
+    cli("export", "d", "--format", "openai", "--out", tmp_path / "as-turns.jsonl")
+    cli("erase", "d", "--kind", "email", "--yes")
+    swapped = DOOMED | {"chosen": DOOMED["rejected"], "rejected": DOOMED["chosen"]}
+    report = import_rows(cli, tmp_path, [DOOMED, swapped, *others(1)], dataset="elsewhere")
+    assert (report["accepted"], report["quarantined"]) == (1, 2)
+    assert cli("import", tmp_path / "as-turns.jsonl", "--dataset", "turns", "--json")["quarantined"] == 1
+    assert places(workspace) == set()
+
+
+def test_its_own_files_go_and_stay_gone(workspace, cli, tmp_path):
+    own, shared = workspace.assets.add("own.png", b"Vantablack"), workspace.assets.add("shared.png", b"shared")
+    store(
+        workspace,
+        "d",
+        [pair("One", Candidate(asset=own), Candidate(asset=shared)), pair("Two", Candidate(asset=shared))],
+    )
+    cli("export", "d", "--format", "judgments", "--out", tmp_path / "all.jsonl", "--assets", tmp_path / "files")
+    assert erasure.erase(workspace, "d", [1]).assets == 1
+    assert workspace.assets.path(shared.sha256).exists()
+    for flags in ([], ["--assets", tmp_path / "files"]):
+        assert cli("import", tmp_path / "all.jsonl", "--dataset", "back", *flags, "--json")["quarantined"] == 1
+    assert places(workspace) == set()
+
+
+def test_it_names_backups_and_other_pairs_with_the_same_data(workspace, cli, tmp_path):
+    store(workspace, "d", [entry()])
+    cli("backup", tmp_path / "before.zip")
+    store(workspace, "d", [pair("One", "qv@example.org"), pair("Two", "Or qv@example.org")])
+    cli("backup", tmp_path / "after.zip")
+    words = cli("erase", "d", 2, "--yes")
+    assert "after.zip" in words
+    assert "before.zip" not in words
+    assert "still in d: pair 3" in words
+
+
+def test_the_same_call_finishes_an_erasure_that_was_cut_short(workspace, cli, tmp_path, monkeypatch):
+    def busy(database):
+        raise Unavailable("busy")
+
+    import_rows(cli, tmp_path, [DOOMED, *others(1)])
+    cli("clear", "d", 1, "--basis", "Agreed")
+    cli("release", "d", "--license", "MIT", "--out", tmp_path / "out")
+    with monkeypatch.context() as patch:
+        patch.setattr(in_store, "scrub", busy)
+        cli("erase", "d", 1, "--yes", status=2)
+    assert cli("erase", "d", 1, "--yes", "--json")["releases"] == {"d": [1]}
+    assert places(workspace) == set()
+
+
+def test_nothing_is_erased_by_accident(workspace, cli):
+    store(workspace, "d", [entry(0)])
+    store(workspace, "other", [entry(1)])
+    assert "--yes" in cli("erase", "d", 1, status=2)
+    assert "no pair 2" in cli("erase", "d", 1, 2, "--yes", status=2)
+    assert "Name the pairs" in cli("erase", "d", "--yes", status=2)
+    assert "No pair" in cli("erase", "d", "--kind", "card", "--yes", status=2)
+    assert len(stored(workspace, "d")) == len(stored(workspace, "other")) == 1
