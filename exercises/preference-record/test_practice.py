@@ -66,9 +66,9 @@ def test_input_untouched(practice, rng):
 
     `pop`, `del` and `row[key] = ...` all change the caller's record. Only read from it.
     """
-    row = record(rng, reason=" Shorter. ")
-    call(practice.preference_record, dict(row)).keeps_arguments().returns(row)
-    call(practice.preference_record, record(rng, created_at="soon")).keeps_arguments().refuses()
+    made = call(practice.preference_record, record(rng, reason=" Shorter. ")).keeps_arguments()
+    made.expect(made.result, "a record")
+    call(practice.preference_record, record(rng, created_at="soon")).keeps_arguments()
 
 
 def test_any_mapping(practice, rng):

@@ -38,11 +38,11 @@ def check(folder: Path, as_json: bool) -> None:
     \b
     preflab exercise check my-exercises
     """
-    from preflab.course.catalogue import exercise_folders
-    from preflab.course.exercise import read_exercise
+    from preflab.course.catalogue import exercise_folders, read_course
     from preflab.course.proof import prove
 
-    exercises = [read_exercise(path) for path in exercise_folders(folder)]
+    names = {path.resolve().name for path in exercise_folders(folder)}
+    exercises = [exercise for exercise in read_course(folder) if exercise.name in names]
     proofs, lines = [], []
     with progress_line() as progress:
         for number, exercise in enumerate(exercises):

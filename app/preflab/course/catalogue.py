@@ -35,6 +35,9 @@ def read_course(own: Path | None = None) -> list[Exercise]:
     if own and (_outlines(own) or not (own / "failures.toml").exists()):  # it may hold only the Failure lab's cases
         folders += exercise_folders(own)
     by_name = {exercise.name: exercise for exercise in map(read_exercise, folders)}
+    for exercise in by_name.values():
+        if unknown := set(exercise.outline.refresh) - set(by_name):
+            raise PreflabError(f"{exercise.name}/exercise.toml: refresh names {min(unknown)}, which is no exercise.")
     return sorted(by_name.values(), key=lambda exercise: (exercise.outline.order, exercise.name))
 
 

@@ -72,7 +72,7 @@ def kit_zip(course: list[Exercise]) -> bytes:
     return buffer.getvalue()
 
 
-def _render(name: str, **values: object) -> str:
+def _render(name: str, /, **values: object) -> str:
     return _TEXTS.get_template(f"{name}.jinja").render(values)
 
 

@@ -16,6 +16,8 @@ interface PageState {
 const shared = window as { preflabCourse?: PageState };
 const state = (shared.preflabCourse ??= { unsaved: new Map(), damaged: new Set(), changes: new EventTarget() });
 
+addEventListener("beforeunload", (event) => state.unsaved.size && event.preventDefault());
+
 /** Runs `action`, and gives `undefined` if storage is switched off or full. */
 function attempt<Value>(action: () => Value): Value | undefined {
   try {

@@ -35,7 +35,7 @@ export class Bench {
     this.tracer = new TraceView(parent, signal);
     this.drafts = new Drafts(parent, lesson, events, signal);
     fill(this.panes, this.pane("Feedback", this.feedback, this.summary, this.edited), this.pane("Output", this.runner.output));
-    parent.append(this.tracer.code, this.toolbar(), this.runner.trouble, this.panes, this.tracer.controls);
+    parent.append(this.tracer.title, this.tracer.code, this.toolbar(), this.runner.trouble, this.panes, this.tracer.controls);
     signal.addEventListener("abort", () => this.runner.abandon());
   }
 

@@ -1,5 +1,4 @@
 // The editor, and the files that it holds. Every edit is stored at once, and no code is ever thrown away unasked.
-import { python } from "@codemirror/lang-python";
 import { button, moment } from "../lib/course";
 import { type Editor, createEditor } from "../lib/editor";
 import type { Draft, Mode } from "../lib/record-formats";
@@ -8,6 +7,7 @@ import { discardSetAside, draftOf, recordOf, replaceDraft, saveDraft } from "../
 import { type Child, fill, h } from "../lib/widget";
 import type { Problem } from "../worker/protocol";
 import type { Lesson } from "./lesson-data";
+import { pythonEditing } from "./python-editing";
 
 type Name = Draft["name"];
 
@@ -36,7 +36,7 @@ export class Drafts {
     this.editor = createEditor(holder, {
       text: this.code(this.shown),
       label: "Python code. Tab indents; press Escape and then Tab to leave.",
-      extensions: python(),
+      extensions: pythonEditing,
       onChange: (code) => this.save(code),
       onSubmit: events.submitted,
     });

@@ -47,7 +47,7 @@ function findings(lesson: Lesson, checked: Checked, actions: Actions): Child[] {
   if (problem) return [h("p", {}, "Your file could not be loaded, so no check ran."), problemView(problem), next()];
   const failures = failed.map(({ name, rule, failure }, index) => {
     const summary = h("summary", { onclick: () => actions.mark(failure.problem) }, h("span", { class: "bad", role: "img", "aria-label": "Failed:" }, "✗ "), ...withCode(rule));
-    return h("details", { class: "failure", name: "failure", open: index === 0 }, summary, ...failureView(failure), next(name));
+    return h("details", { class: "failure", name: "failure", open: index === 0 }, summary, ...failureView(failure, next(name)));
   });
   const passed = results.filter(({ failure }) => !failure).map(({ rule }) => h("li", {}, h("span", { class: "good" }, "✓ "), ...withCode(rule)));
   return [
@@ -62,14 +62,14 @@ function success(lesson: Lesson, { mode, support }: Checked): HTMLElement {
   return h("p", { class: "aside" }, `Every rule is kept. ${next}`);
 }
 
-function failureView({ call, got, expected, detail, repair, problem }: Failure): Child[] {
+function failureView({ call, got, expected, detail, repair, problem }: Failure, next: HTMLElement): Child[] {
   const value = (label: string, text: string) => h("div", { class: "value" }, h("span", { class: "label" }, label), h("pre", {}, text));
   const advice = repair || problem?.explanation;
   const [called, outcome] = [call && value("Call", call), h("div", { class: "values" }, value("Came back", got), value("Expected", expected))];
   const where = problem && problem.frames.length > 0 && value("Where", traceback(problem));
   return [
     advice && h("p", { class: "aside" }, h("strong", {}, "Repair: "), ...withCode(advice)),
-    detail && h("p", {}, detail),
+    h("div", { class: "row" }, detail && h("p", { class: "detail" }, detail), next),
     // A long call would push its outcome out of sight.
     ...(call.split("\n").length > 3 ? [outcome, called] : [called, outcome]),
     where,

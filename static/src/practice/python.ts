@@ -57,7 +57,7 @@ export class Python {
 
   /** Runs one job, stopping any other. */
   run<Name extends keyof Jobs>(job: Name, given: Jobs[Name][0], listener: Listener): Promise<Jobs[Name][1] | Ended> {
-    this.stop();
+    this.abandon?.(new Ended("replaced", ""));
     const interpreter = this.take();
     return new Promise((resolve) => {
       let timer: number | undefined;
@@ -68,7 +68,7 @@ export class Python {
       };
       const abandon = (this.abandon = (reason) => {
         finish();
-        if (timer !== undefined) interpreter.end(); // one that is still starting is left to finish
+        if (timer !== undefined || reason.why !== "replaced") interpreter.end(); // the next job can wait for one that is starting
         resolve(reason);
       });
       const begin = () => {

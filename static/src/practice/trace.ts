@@ -1,13 +1,14 @@
 // Steps forward and back through a recorded run, showing the line and the variables.
-import { python } from "@codemirror/lang-python";
 import { button } from "../lib/course";
 import { type Editor, createEditor } from "../lib/editor";
 import { fill, h } from "../lib/widget";
 import type { Trace } from "../worker/protocol";
 import { problemView } from "./feedback";
+import { pythonEditing } from "./python-editing";
 
-/** While it is open, `code` stands in for the editor and `controls` for the panes. */
+/** While it is open, `title` and `code` stand in for the editor, and `controls` for the panes. */
 export class TraceView {
+  readonly title = h("div", { class: "title tracing" });
   readonly code = h("div", { class: "editor tracing", "data-testid": "trace-code" });
   readonly controls = h("section", { class: "pane tracing", "aria-label": "Trace", "data-testid": "trace" });
   private viewer?: Editor;
@@ -22,16 +23,17 @@ export class TraceView {
 
   open({ steps, full, output, problem }: Trace, files: Record<string, string>, shownAs?: string): void {
     this.bench.classList.add("traced");
-    const viewer = (this.viewer ??= createEditor(this.code, { text: "", label: "Traced code", extensions: python(), readOnly: true }));
+    const viewer = (this.viewer ??= createEditor(this.code, { text: "", label: "Traced code", extensions: pythonEditing, readOnly: true }));
     const slider = h("input", { type: "range", min: "0", max: `${steps.length - 1}`, value: "0", "aria-label": "Step", oninput: () => go(0) });
     const [count, body] = [h("span", { class: "small muted count" }), h("div", { tabindex: "0", role: "region", "aria-label": "This step" })];
-    const printed = [...output];
+    const [printed, title] = [[...output], this.title];
 
     function go(by: number): void {
       slider.valueAsNumber += by;
       const index = slider.valueAsNumber;
       const { file, line, function: name, event, variables, printed: length } = steps[index];
       if (viewer.text() !== files[file]) viewer.open(files[file]);
+      title.textContent = `Tracing ${shownAs ?? file}. Close the trace to go back to your code.`;
       viewer.mark(line, "step");
       count.textContent = `Step ${index + 1} of ${steps.length}`;
       const before = steps.slice(0, index).findLast((step) => step.file === file && step.function === name)?.variables ?? {};

@@ -27,9 +27,11 @@ const guidance: Column = (record) => {
 
 const practice: Column = (record, exercise) => {
   const isPass = (run: PracticeRun) => run.passed === run.total;
-  const kind = (run: PracticeRun) => [run.version, run.after_solution, run.support.length > 0].join();
+  // A restored file may show that the solution had been opened elsewhere.
+  const afterSolution = (run: PracticeRun) => run.after_solution || hadSolution(record, run.time);
+  const kind = (run: PracticeRun) => [run.version, afterSolution(run), run.support.length > 0].join();
   return worthShowing(record.practice, isPass, kind).map((run) =>
-    entry(run, `${run.passed} of ${run.total} passed`, isPass(run), run.after_solution, [outdated(run.version, exercise)]),
+    entry(run, `${run.passed} of ${run.total} passed`, isPass(run), afterSolution(run), [outdated(run.version, exercise)]),
   );
 };
 

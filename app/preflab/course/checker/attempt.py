@@ -18,8 +18,8 @@ from .imports import ImportWatch
 
 PRACTICE = "practice.py"
 GUIDED_SEED = 0
-# Deeper than this, a recursive __getattr__ overflows the browser's own stack before Python notices.
-_MOST_FRAMES = 380
+# At about 240, a recursive __repr__ overflows the browser's own stack before Python notices.
+_MOST_FRAMES = 200
 
 Check = Callable[..., None]
 
@@ -115,6 +115,8 @@ class Attempt:
         # Seeded by name, so that a check gets the same inputs whichever others run.
         fixtures = {"practice": self._loaded, "rng": Random(f"{self.seed}:{check.__name__}")}
         wanted = check.__code__.co_varnames[: check.__code__.co_argcount]
+        if not set(wanted) <= set(fixtures):
+            raise TypeError(f"{check.__name__} may take only the arguments practice and rng.")
         with self.running() as caught:
             check(*(fixtures[name] for name in wanted))
         return result | {"failure": self._failure(caught.error, repair)} if caught.error else result
