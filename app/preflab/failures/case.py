@@ -23,7 +23,7 @@ VALID_RECORD: Record = {
     "chosen_id": "answer_a",
     "rejected_id": "answer_b",
     "verdict": "prefer_chosen",
-    "reason": "The first is right and easier to follow.",
+    "reason": "Right, and easier to follow.",
     "evaluator": "rater_7",
     "created_at": "2026-03-14T09:30:00Z",
 }

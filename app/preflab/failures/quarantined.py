@@ -6,7 +6,7 @@ from msgspec import Struct
 from preflab.failures.case import LONGEST_RECORD
 from preflab.model.errors import NotFound
 from preflab.model.rows import Problem
-from preflab.store import datasets, quarantine
+from preflab.store import datasets, quarantine, sources
 from preflab.store.workspace import Workspace
 
 
@@ -22,17 +22,19 @@ class QuarantinedRow(Struct, frozen=True):
 def quarantined_row(workspace: Workspace, dataset_name: str, row_id: str) -> QuarantinedRow:
     """For owners. `row_id` is as the address has it."""
     dataset = datasets.find(workspace, dataset_name)
-    found = None
-    if row_id.isdecimal() and len(row_id) < 10:
-        with workspace.read() as connection:
-            found = quarantine.get(connection, dataset, int(row_id))
-    if found is None:
+    with workspace.read() as connection:
+        held = quarantine.held(connection, dataset, int(row_id)) if row_id.isdecimal() and len(row_id) < 12 else None
+        formats = {source.id: source.format for source in sources.listed(connection, dataset)}
+    if held is None:
         raise NotFound(f"{dataset.name} has no such quarantined row. Its source may have been withdrawn.")
-    text = _indented(found.content)
-    place = f"Row {found.number:,}" + (f" of {found.file}" if found.file else "")
-    is_record = sum(key in text for key in ("schema_version", "record_id", "chosen_id", "rejected_id")) >= 2
+    row, text = held.refusal, _indented(held.refusal.content)
     return QuarantinedRow(
-        dataset.name, place, text[:LONGEST_RECORD], len(text) > LONGEST_RECORD, found.problems, is_record
+        dataset=dataset.name,
+        place=f"Row {row.number:,}" + (f" of {row.file}" if row.file else ""),
+        text=text[:LONGEST_RECORD],
+        cut=len(text) > LONGEST_RECORD,
+        problems=row.problems,
+        is_record="records" in formats[held.source].split("+"),
     )
 
 

@@ -6,13 +6,14 @@ from functools import lru_cache
 
 from msgspec import Struct
 
+from preflab.course.lesson import prose
 from preflab.failures import careless
 from preflab.failures.case import VALID_RECORD, Case, json_text, members_of
 from preflab.failures.catalogue import Catalogue, Demonstration, Sequence
 from preflab.failures.checking import Checked, check
 from preflab.failures.homework import MOST_ROWS, fault_kinds
 from preflab.failures.showing import marked_record
-from preflab.rendering.markdown import highlighted, markdown
+from preflab.rendering.markdown import highlighted
 
 
 class Slide(Struct, frozen=True, tag_field="kind"):
@@ -65,12 +66,12 @@ def deck(catalogue: Catalogue) -> Deck:
 def _case(case: Case) -> CaseSlide:
     text = case.text()
     return CaseSlide(
-        case.id, case.topic, case.title, markdown(case.why), case.exercise, marked_record(case), text, check(text)
+        case.id, case.topic, case.title, prose(case.why), case.exercise, marked_record(case), text, check(text)
     )
 
 
 def _demonstration(shown: Demonstration) -> DemonstrationSlide:
-    why, setting = markdown(shown.why), markdown(shown.setting)
+    why, setting = prose(shown.why), prose(shown.setting)
     return DemonstrationSlide(shown.id, "Datasets", shown.title, why, shown.exercise, setting, shown.question)
 
 

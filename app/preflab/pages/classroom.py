@@ -24,7 +24,7 @@ def show() -> None:
     st.title("Class", anchor=False)
     _join_link(workspace)
     with st.container(horizontal=True, vertical_alignment="center"):
-        section = _choose_section()
+        section = session.choose_section(_SECTIONS)
         st.button("Refresh", icon=":material/refresh:")
         _arrivals()
     if section == "inbox":
@@ -51,20 +51,6 @@ def _join_link(workspace: Workspace) -> None:
             st.rerun()
     if urlsplit(address).hostname == "localhost":
         st.info("Only this machine can open that address. For a classroom, start with `preflab serve --host 0.0.0.0`.")
-
-
-def _choose_section() -> str:
-    asked = st.query_params.get("section", "")
-    section = st.segmented_control(
-        "Section",
-        list(_SECTIONS),
-        default=st.session_state.setdefault("first_class_section", asked if asked in _SECTIONS else "hand-ins"),
-        format_func=_SECTIONS.__getitem__,
-        required=True,
-        label_visibility="collapsed",
-    )
-    st.query_params["section"] = section
-    return section
 
 
 @st.fragment(run_every=5)

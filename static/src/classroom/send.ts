@@ -1,7 +1,7 @@
 // Sending the tutor's question, and reading the replies. Only `send` carries anything of the learner's.
 import { contentStyle, rendered } from "../lib/content";
 import { button, moment } from "../lib/course";
-import { addGuidance, hasOpened, recordOf } from "../lib/records";
+import { addGuidance } from "../lib/records";
 import { failureInWords } from "../lib/trouble";
 import { fill, h, post } from "../lib/widget";
 import style from "./send.css";
@@ -25,10 +25,8 @@ interface Reply {
 }
 
 export interface Sender {
-  /** The Send buttons, which `refresh` fills in. */
   actions: HTMLElement;
   replies: HTMLElement;
-  refresh(): void;
 }
 
 export function sender(base: string, signal: AbortSignal, exercise: string, question: () => string, onSent: () => void): Sender {
@@ -81,8 +79,8 @@ export function sender(base: string, signal: AbortSignal, exercise: string, ques
     buttons.disabled = false;
   }
 
-  if (hasOpened(recordOf(exercise), "question_sent")) refresh();
-  return { actions: h("div", {}, buttons, status), replies: h("div", {}, h("style", {}, contentStyle + style), list), refresh };
+  refresh(); // now, since fetching later would tell the server that a question was being drafted
+  return { actions: h("div", {}, buttons, status), replies: h("div", {}, h("style", {}, contentStyle + style), list) };
 }
 
 function exchange({ destination, question, created_at }: Question, html?: string): HTMLElement {

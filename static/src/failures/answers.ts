@@ -39,8 +39,8 @@ export function carelessAnswers({ deck }: Lab, attempts: Attempt[]): { buttons: 
     fill(code, h("p", {}, `${title}: `, verdict, detail && ` (${detail})`), rendered(code_html));
   }
   // The first validator is wrong about nearly everything, so a later one has more to say about this record.
-  const telling = attempts.findLastIndex((attempt) => attempt.wrong);
-  if (telling >= 0) choose(telling);
-  const title = telling >= 0 ? "Careless code, run on the same record" : "Careless code happens to get this one right";
+  const wrong = attempts.flatMap((attempt, index) => (attempt.wrong ? [index] : []));
+  if (wrong.length) choose(wrong.find((index) => index > 0) ?? 0);
+  const title = wrong.length ? "Careless code, run on the same record" : "Careless code happens to get this one right";
   return { buttons: h("div", { class: "careless", "data-testid": "careless" }, h("h3", {}, title), ...buttons), code };
 }

@@ -27,7 +27,7 @@ export function contents(deck: Deck, start: string[], open: (id: string) => void
     ...deck.sequences.map(({ id, title }) => option(id, title)),
     option(OWN, "Your own sequence"),
   );
-  const tickButton = h("button", { onclick: () => ((ticking = !ticking), changed()) });
+  const tickButton = h("button", { onclick: () => ((ticking = !ticking) ? changed() : open(slides()[0].id)) });
   const address = h("input", { readonly: true, "aria-label": "Link to this view", onfocus: () => address.select() });
   const list = h("div", { class: "list" });
 

@@ -86,7 +86,7 @@ function quarantineNote({ base }: Lab, row: QuarantinedRow): HTMLElement {
     h("ul", {}, ...row.problems.map(({ rule, message }) => h("li", {}, h("code", {}, rule), " ", message))),
     row.cut && h("p", {}, "The row is too long for the lab. Only its start is shown."),
     !row.is_record && h("p", {}, "It is not a nine-key record, so the contract does not bind it: only its JSON is checked here."),
-    h("p", {}, "Edits here are not saved. Repair the row on the ", h("a", { href: `${base}/data?dataset=${encodeURIComponent(row.dataset)}` }, "Data page"), "."),
+    h("p", {}, "Edits here are not saved. Repair the row on the ", h("a", { href: `${base}/data?section=quarantine&dataset=${encodeURIComponent(row.dataset)}` }, "Data page"), "."),
   );
 }
 

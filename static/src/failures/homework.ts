@@ -1,4 +1,5 @@
 // The form for a homework file, and its two downloads.
+import { download } from "../lib/course";
 import { failureInWords } from "../lib/trouble";
 import { fill, h, post } from "../lib/widget";
 import type { Lab } from "./deck";
@@ -13,7 +14,7 @@ export function homeworkForm({ base, deck }: Lab): HTMLElement {
   const tick = (label: string, checked: boolean) =>
     h("button", { type: "button", class: "link", onclick: () => boxes.forEach((box) => (box.checked = checked)) }, label);
 
-  async function download(event: Event): Promise<void> {
+  async function make(event: Event): Promise<void> {
     event.preventDefault();
     const part = ((event as SubmitEvent).submitter as HTMLButtonElement).value as "records" | "key";
     const kinds = boxes.filter((box) => box.checked).map((box) => box.value);
@@ -22,9 +23,8 @@ export function homeworkForm({ base, deck }: Lab): HTMLElement {
     try {
       const made = await post<Record<typeof part, string>>(`${base}/api/failures/homework`, order);
       // The learners' file does not give the seed away.
-      const link = h("a", { href: URL.createObjectURL(new Blob([made[part]])), download: part === "key" ? `homework-key-${order.seed}.csv` : "homework.jsonl" });
-      link.click();
-      URL.revokeObjectURL(link.href);
+      if (part === "records") download("homework.jsonl", made.records, "application/jsonl");
+      else download(`homework-key-${order.seed}.csv`, made.key, "text/csv");
       const chosen = kinds.length < boxes.length ? ` --kind ${kinds.join(",")}` : "";
       const command = `preflab homework homework.jsonl --seed ${order.seed} --rows ${order.rows} --faults ${order.faults}${chosen}`;
       fill(status, "The same files, from a terminal: ", h("code", {}, command));
@@ -35,7 +35,7 @@ export function homeworkForm({ base, deck }: Lab): HTMLElement {
 
   return h(
     "form",
-    { class: "stack homework", onsubmit: download },
+    { class: "stack homework", onsubmit: make },
     h("p", {}, "Invented records with faults planted in them, and some that only look wrong. Learners say which rows are refused, and why."),
     h("p", { class: "row" }, h("label", {}, "Seed ", seed), h("label", {}, "Rows ", rows), h("label", {}, "Faulty rows ", faults)),
     h(

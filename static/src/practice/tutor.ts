@@ -28,7 +28,6 @@ export function tutorPanel({ lesson, bench, base, signal }: Context): HTMLElemen
     [form.hidden, start.hidden] = [false, true];
     if (question.value === drafted) draft(); // one that the learner has edited is theirs
     panel.scrollIntoView({ block: "nearest" });
-    send.refresh();
   }
 
   function sent(): void {

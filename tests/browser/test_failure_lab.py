@@ -1,0 +1,114 @@
+import json
+import re
+from pathlib import Path
+
+from playwright.sync_api import expect
+
+from preflab.failures.case import VALID_RECORD
+from preflab.failures.catalogue import built_in
+from preflab.importing.importer import import_file
+from tests.learner import downloaded, press
+
+PLAN = (Path(__file__).parents[2] / "docs/lesson-plan.md").read_text(encoding="utf-8")
+TITLES = {each.id: each.title for each in built_in().cases + built_in().demonstrations}
+
+
+def fits_the_screen(page):
+    return page.locator(".lab article").evaluate("stage => stage.scrollHeight <= stage.clientHeight + 8")
+
+
+def type_record(page, text):
+    page.get_by_test_id("record-editor").get_by_role("textbox").press("ControlOrMeta+a")
+    page.keyboard.insert_text(text)
+
+
+def test_the_lesson_plans_slides_are_walked_by_keys_alone(visit, serious_findings):
+    page = visit(re.search(r"/failures\?[\w=&]+", PLAN)[0], role=None)
+    title, answer = page.get_by_test_id("case-title"), page.get_by_test_id("answer")
+    expected = {case.id: "Kept" if case.expect == "kept" else case.expect for case in built_in().cases}
+    for id in built_in().sequence("lesson"):
+        assert TITLES[id] in PLAN
+        expect(title).to_have_text(TITLES[id])
+        assert page.url.endswith(f"?sequence=lesson&case={id}&present=1")
+        if id in expected:
+            expect(page.get_by_text("Kept or refused?")).to_be_visible()
+            expect(answer).to_have_count(0)
+            page.keyboard.press("Space")
+            expect(answer).to_contain_text(expected[id])
+        else:
+            figures = page.get_by_test_id("figures")
+            first = figures.inner_text()
+            page.keyboard.press("ArrowUp")
+            expect(figures).not_to_have_text(first)
+            page.keyboard.press("Space")
+            expect(page.get_by_role("slider")).to_have_value(page.get_by_role("slider").get_attribute("max"))
+        expect(page.get_by_role("link", name="Open the exercise")).to_be_visible()
+        assert fits_the_screen(page), id
+        if id in ("boolean-version", "length-bias"):
+            assert serious_findings(page) == []
+        page.keyboard.press("ArrowRight")
+
+    assert page.get_by_test_id("figures").evaluate("text => parseFloat(getComputedStyle(text).fontSize)") > 19
+    page.keyboard.press("g")
+    expect(page.get_by_role("row", name="The version is true").get_by_role("cell", name="✗ kept")).to_have_count(2)
+    page.keyboard.press("Escape")
+    page.keyboard.press("Escape")
+    expect(page.get_by_role("navigation", name="Cases")).to_be_visible()
+
+
+def test_a_class_edits_a_record_and_an_instructor_picks_cases_and_sets_homework(visit, cli, serious_findings):
+    page = visit("/failures?case=boolean-version", role=None, color_scheme="dark")
+    answer = page.get_by_test_id("answer")
+    press(page, "Kept")
+    expect(answer).to_contain_text("Refused. You said kept.")
+    expect(page.get_by_test_id("careless-code")).to_contain_text("isinstance(version, int)")
+
+    page.keyboard.press("e")
+    expect(page.get_by_test_id("record-editor")).to_contain_text('"schema_version": true')
+    broken = VALID_RECORD | {"schema_version": 2, "reason": " ", "evaluator": "<img src=x>"}
+    type_record(page, json.dumps(broken, indent=2))
+    expect(answer.last).to_contain_text("3 violations")
+    expect(answer.last).to_contain_text("<img src=x>")
+    assert serious_findings(page) == []
+    type_record(page, json.dumps(VALID_RECORD, indent=2).replace('"answer_a",', '"answer_a"'))
+    press(page, "Go to line 6")
+    page.keyboard.type(",")
+    expect(answer.last).to_contain_text("Kept")
+
+    press(page, "Cases")
+    press(page, "Choose cases")
+    for id in ("hour-24", "id-64"):
+        page.get_by_role("checkbox", name=TITLES[id]).check()
+    page.get_by_role("button", name="Done").click()
+    link = page.get_by_role("textbox", name="Link to this view").input_value()
+    assert link.endswith("?sequence=hour-24,id-64&case=hour-24")
+    page.goto(link)
+    expect(page.get_by_text("1 of 2")).to_be_visible()
+    page.keyboard.press("PageDown")
+    page.keyboard.press("PageDown")
+    expect(page.get_by_test_id("case-title")).to_have_text(TITLES["id-64"])
+
+    press(page, "Homework")
+    press(page, "none")
+    page.get_by_role("checkbox", name="impossible_time").check()
+    problems = cli("validate", downloaded(page, "Download the homework"), "--json", status=1)["problems"]
+    key = downloaded(page, "Download the answer key").read_text(encoding="utf-8")
+    assert len(problems) == 10
+    assert re.findall(r"(\d+),refused,created_at,impossible_time", key) == [str(each["row"]) for each in problems]
+
+
+def test_a_quarantined_row_opens_in_one_click_and_only_for_an_owner(visit, server, tmp_path):
+    rows = [VALID_RECORD, VALID_RECORD | {"prompt": "Confidential", "schema_version": True}]
+    (tmp_path / "rows.jsonl").write_text("".join(f"{json.dumps(row)}\n" for row in rows))
+    import_file(server.workspace, tmp_path / "rows.jsonl", "for the lab")
+    page = visit("/data?dataset=for+the+lab&section=quarantine")
+    page.get_by_role("link", name="Open in the Failure lab").click()
+    expect(page.get_by_test_id("quarantined")).to_contain_text("Row 2, quarantined in for the lab")
+    expect(page.get_by_test_id("record-editor")).to_contain_text("Confidential")
+    expect(page.get_by_test_id("answer")).to_contain_text("bad_version")
+
+    stranger = visit(f"{page.url}&case=typo", role=None)
+    expect(stranger.get_by_text("Sign in first")).to_be_visible()
+    expect(stranger.get_by_text("There is no case 'typo'.")).to_be_visible()
+    expect(stranger.get_by_text("Kept or refused?")).to_be_visible()
+    expect(stranger.get_by_text("Confidential")).to_have_count(0)
