@@ -9,7 +9,7 @@ REASONS = {
     "restricted_twin": "The same content is marked restricted under another ID.",
     "personal_data": "Flagged for personal data, and not cleared.",
     "other_split": "In another split.",
-    "no_split": "In no split, although others are. `preflab split` assigns it, unless it would bridge two.",
+    "no_split": "In no split, although others are. Splitting again assigns it, unless it would bridge two.",
     "unlabelled": "No verdict yet, or only abstentions.",
     "pending": "Fewer reviewers have judged it than the dataset asks for.",
     "needs_review": "Marked as needing review.",

@@ -10,7 +10,7 @@ from preflab.exporting.exporter import Choice, Offer, endings_for, offer
 from preflab.exporting.format import TrainingFormat
 from preflab.exporting.formats import FORMATS
 from preflab.exporting.ledger import REASONS
-from preflab.pages import jobs, session
+from preflab.pages import jobs, session, tables
 from preflab.pages.text import errors_shown, plain
 from preflab.store import datasets
 from preflab.store.workspace import Workspace
@@ -81,5 +81,5 @@ def _account(download: Download) -> None:
 
 def withheld_table(counts: dict[str, int], unit: str = "Pairs") -> None:
     if counts:
-        rows = (f"| {count:,} | `{reason}` | {REASONS[reason]} |" for reason, count in counts.items())
-        st.markdown("\n".join([f"| {unit} | Withheld as | Meaning |", "|--:|---|---|", *rows]))
+        rows = [{unit: count, "Withheld as": why, "Meaning": REASONS[why]} for why, count in counts.items()]
+        tables.show(rows, f"{unit} withheld")

@@ -1,5 +1,6 @@
 """The Data page's Personal data section: what the scan flags, to be cleared or erased."""
 
+from html import escape
 from math import ceil
 from typing import NamedTuple
 
@@ -95,12 +96,15 @@ def _pair(dataset: Dataset, pair_id: int, pieces: list[Piece]) -> bool:
     with st.container(border=True, gap="xsmall"):
         address = session.url("/browse", dataset=dataset.name, pair=pair_id)
         ticked = st.checkbox(f"Pair {pair_id} · [open]({address})", key=f"flagged-{pair_id}")
-        for piece in pieces[:5]:
-            found = f":red-background[{plain(piece.text[:200])}]"
-            st.markdown(f":gray-badge[{piece.kind}] {plain(piece.before)}&#8203;{found}{plain(piece.after)}")
+        st.html("".join(map(_in_context, pieces[:5])))  # not Markdown, which would make links of addresses
         if len(pieces) > 5:
             st.caption(f"And {len(pieces) - 5:,} more, which clearing this pair also covers.")
     return ticked
+
+
+def _in_context(piece: Piece) -> str:
+    before, text, after = map(escape, (piece.before, piece.text[:200], piece.after))
+    return f"<div><small><b>{piece.kind}</b></small> {before}<mark>{text}</mark>{after}</div>"
 
 
 def _cleared(workspace: Workspace, dataset: Dataset, cleared: dict[int, dict[str, Clearance]]) -> None:

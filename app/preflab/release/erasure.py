@@ -2,8 +2,9 @@
 
 import shutil
 from collections import defaultdict
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
+from itertools import product, starmap
 from pathlib import Path
 
 import msgspec
@@ -97,7 +98,7 @@ def _plan(connection: Connection, dataset: Dataset, pair_ids: Sequence[int], pro
     wanted = sorted(set(pair_ids) - erasure.erased_ids(connection, dataset.id))
     check_exist(connection, dataset, wanted)
     asked = cases.load(connection, dataset, wanted)
-    plan = _Plan({twin_key(pair) for case in asked for pair in (case.pair, _without_files(case.pair))})
+    plan = _Plan({twin_key(pair) for case in asked for pair in _with_and_without_files(case.pair)})
     if not asked:
         return plan
     progress(0.0, "Looking for twins")
@@ -132,14 +133,14 @@ def _plan(connection: Connection, dataset: Dataset, pair_ids: Sequence[int], pro
     return plan
 
 
-def _without_files(pair: Pair) -> Pair:
-    """The pair as it would be imported without `--assets`."""
+def _with_and_without_files(pair: Pair) -> Iterator[Pair]:
+    """The pair as it could be imported again, with some or none of its files supplied."""
 
-    def bare(side: Candidate) -> Candidate:
-        return Candidate(asset=Asset(side.asset.name)) if side.asset else side
+    def either(side: Candidate) -> list[Candidate]:
+        return [side, Candidate(asset=Asset(side.asset.name))] if side.asset else [side]
 
-    prompt = structs.replace(pair.prompt, images=tuple(Asset(image.name) for image in pair.prompt.images))
-    return Pair(prompt, bare(pair.a), bare(pair.b))
+    bare = structs.replace(pair.prompt, images=tuple(Asset(image.name) for image in pair.prompt.images))
+    return starmap(Pair, product([pair.prompt, bare], either(pair.a), either(pair.b)))
 
 
 def _by_dataset(pairs: list[tuple[int, int]]) -> dict[int, list[int]]:

@@ -7,9 +7,7 @@ import pytest
 from tests.factories import entry, store
 from tests.unit.exporting.exported import assistant, pair, user
 
-TOPICS = (
-    ["tea", "rain", "bread", "maps", "bees", "snow", "kites", "salt", "owls", "clay", "tides", "moss", "wool", "rust", "frogs", "jam", "ice", "ferns", "chalk", "rope"]
-)
+TOPICS = ["tea", "rain", "bread", "maps", "bees", "snow", "kites", "salt", "owls", "clay", "tides", "moss"]
 
 
 def polite_and_rude(as_turns=False):
@@ -18,7 +16,7 @@ def polite_and_rude(as_turns=False):
         texts = f"Explain {topic}.", f" Gladly, {topic} it is.", " No. Go away."
         if as_turns:
             texts = [user(texts[0])], [assistant(texts[1])], [assistant(texts[2])]
-        yield pair(*texts, split="train" if number < 16 else "test")
+        yield pair(*texts, split="train" if number < 8 else "test")
 
 
 def test_training_needs_an_intact_release_with_a_held_out_split(workspace, cli, release):
@@ -55,7 +53,7 @@ def test_a_small_model_learns_the_preference(workspace, cli, release, tmp_path, 
     out = tmp_path / "model"
     flags = ("--method", method, "--model", model, "--out", out, "--batch-size", 2, "--max-steps", 4)
     report = cli("train", release(), *flags, "--learning-rate", 1e-4, "--json")
-    assert (report["train_pairs"], report["held_out_pairs"], report["held_out"]) == (16, 4, "test")
+    assert (report["train_pairs"], report["held_out_pairs"], report["held_out"]) == (8, 4, "test")
     assert report["after"]["accuracy"] == 1
     assert report["after"]["loss"] < report["before"]["loss"]
     if method == "dpo":

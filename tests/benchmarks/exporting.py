@@ -1,0 +1,67 @@
+"""Every writer as a command, and one through each other interface."""
+
+import json
+
+from preflab.exporting.exporter import Choice, endings_for, export_file
+from preflab.exporting.formats import FORMATS
+from preflab.store.workspace import Workspace
+from tests.benchmarks.harness import Figure, invented_pairs, seconds
+from tests.harness import Server, chromium
+
+LARGEST_WORKBOOK = 100_000
+
+
+def measure(bench):
+    for size in bench.sizes:
+        folder, input = bench.scratch(), f"{size:,} pairs"
+        home = ("--workspace", folder / "workspace")  # its own, since other modules split and judge the shared one
+        elapsed, peak = bench.command("import", bench.file(size), "--dataset", "pairs", *home)
+        yield Figure("Import, to compare with", "command", input, elapsed, f"s, {peak:.0f} MB")
+        bench.command("import", _records(folder, size), "--dataset", "records", *home)
+        for format in FORMATS:
+            for ending in endings_for(format):
+                if ending != ".xlsx" or size <= LARGEST_WORKBOOK:
+                    dataset, out = "records" if format == "records" else "pairs", folder / f"out{ending}"
+                    elapsed, peak = bench.command("export", dataset, "--format", format, "--out", out, *home)
+                    yield Figure(f"Export {format} as {ending}", "command", input, elapsed, f"s, {peak:.0f} MB")
+                    out.unlink()
+        workspace = Workspace.open(folder / "workspace")
+        elapsed = seconds(export_file, workspace, "pairs", Choice("trl"), folder / "out.jsonl")
+        yield Figure("Export trl as .jsonl", "Python", input, elapsed, "s")
+        yield from _in_a_browser(workspace, input)
+        workspace.close()
+        bench.clear_scratch()
+
+
+def _records(folder, size):
+    with (folder / "records.jsonl").open("w") as file:
+        for n, row in enumerate(invented_pairs(size)):
+            record = {
+                "schema_version": 1,
+                "record_id": f"r{n}",
+                "prompt": row["prompt"] + row["chosen"],
+                "chosen_id": f"a{n}",
+                "rejected_id": f"b{n}",
+                "verdict": "prefer_chosen",
+                "reason": row["rejected"][:1000],
+                "evaluator": "script",
+                "created_at": "2026-01-02T03:04:05Z",
+            }
+            file.write(json.dumps(record) + "\n")
+    return folder / "records.jsonl"
+
+
+def _in_a_browser(workspace, input):
+    with Server(workspace) as server, chromium() as browser:
+        page = server.page(browser)
+        page.goto("/data?dataset=pairs&section=export")
+        button = page.get_by_role("button", name="Download")
+        button.wait_for()
+
+        def download(start):
+            with page.expect_download(timeout=0) as started:
+                start.click()
+            started.value.path()
+
+        yield Figure("Export and download trl as .jsonl", "page", input, seconds(download, button), "s")
+        yield Figure("Download it again", "route", input, seconds(download, page.get_by_text("fetch the file")), "s")

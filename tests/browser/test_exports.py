@@ -1,0 +1,65 @@
+import io
+import json
+import zipfile
+
+import pytest
+from playwright.sync_api import expect
+
+from preflab.exporting import downloads
+from preflab.exporting.exporter import Choice
+from preflab.model.judgment import Verdict
+from preflab.release.verification import verify
+from preflab.release.writer import Request, make_release
+from tests.factories import entry, store
+from tests.unit.exporting.exported import pair
+
+
+def test_download_gives_the_chosen_split_and_says_what_was_withheld(server, visit):
+    entries = [pair("Kept", verdict=Verdict.B, split="train"), pair("Tied", verdict=Verdict.TIE, split="train")]
+    store(server.workspace, "to export", [*entries, pair("Held out", split="test")])
+    page = visit("/data?dataset=to+export&section=export")
+    with page.expect_download() as started:
+        page.get_by_role("button", name="Download").click()
+    assert started.value.suggested_filename == "to-export-train-trl.jsonl"
+    assert json.loads(started.value.path().read_bytes()) == {"prompt": "Kept", "chosen": "B", "rejected": "A"}
+    expect(page.get_by_role("row").filter(has_text="A tie has no winner.")).to_contain_text("1")
+
+    page.get_by_text("sharegpt", exact=True).click()
+    expect(page.get_by_text("fetch the file again")).to_have_count(0)
+    with page.expect_download() as started:
+        page.get_by_role("button", name="Download").click()
+    names = zipfile.ZipFile(started.value.path()).namelist()
+    assert [name.partition("/")[2] for name in names] == ["dataset_info.json", "to-export-train-sharegpt.jsonl"]
+
+
+@pytest.fixture(scope="module")
+def addresses(server):
+    store(server.workspace, "données à rendre", [entry()])
+    token = downloads.prepare(server.workspace, "données à rendre", Choice("trl"), ".jsonl").token
+    make_release(server.workspace, "données à rendre", Request("MIT"))
+    return f"/api/exports/{token}", "/api/releases/1?dataset=données à rendre"
+
+
+@pytest.mark.parametrize(("role", "status"), [(None, 401), ("learner", 403), ("reviewer", 403), ("owner", 200)])
+def test_only_an_owner_downloads(server, addresses, role, status):
+    client = server.client(f"downloading {role}", role, ["données à rendre"] * (role == "reviewer"))
+    for address in addresses:
+        response = client.get(address)
+        assert (response.status_code, response.headers["cache-control"]) == (status, "no-store")
+        assert (b"Good 0" in response.content) == (role == "owner")
+
+
+def test_a_downloaded_release_verifies(server, addresses, tmp_path):
+    zipfile.ZipFile(io.BytesIO(server.client().get(addresses[1]).content)).extractall(tmp_path)
+    assert verify(tmp_path / "données-à-rendre-release-1").faults == []
+
+
+def test_what_is_not_there_is_not_found(server, addresses):
+    client = server.client()
+    for address in (
+        f"/api/exports/{'0' * 32}",
+        "/api/exports/no-token",
+        "/api/releases/1",
+        addresses[1].replace("/1", "/9"),
+    ):
+        assert client.get(address).status_code == 404
