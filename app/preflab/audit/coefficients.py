@@ -75,8 +75,8 @@ def coefficients(counts: Ints) -> Coefficients:
     matched, totals = weights @ agreeing, weights @ rows
     raw = weights @ (agreeing / size) / len(counts)
     if resamples and (rows.max(axis=1) == size).all():
-        # Every resample of full agreement agrees fully too, which would claim certainty.
-        least = np.linspace(_least_agreement(len(counts)), 1, resamples)
+        # Every resample of full agreement agrees fully too, which would claim certainty: use the interval's two ends.
+        least = np.resize([_least_agreement(len(counts)), 1], resamples)
         raw[1:], matched[1:], totals[1:] = least, least * totals[0].sum(), totals[0]
     return Coefficients(
         n=len(counts),

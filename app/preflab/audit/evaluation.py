@@ -9,7 +9,7 @@ from dataset_tools.errors import ContractError
 from preflab.audit.leakage import Evaluation
 from preflab.importing import containers, messages
 from preflab.importing.assets import AssetSupply
-from preflab.importing.columns import Speller, Values, fold, has, listed
+from preflab.importing.columns import Speller, Values, fold, listed
 from preflab.importing.containers.raw import Hints, RawRow
 from preflab.importing.options import Options
 from preflab.importing.reading import Reading
@@ -28,18 +28,17 @@ class EvaluationFile(NamedTuple):
     path: Path
     columns: Sequence[str] = ()  # where its prompts are, if that is none of the usual places
     encoding: str | None = None
-    name: str | None = None  # where that is not its name on the disk
 
     def read(self) -> Evaluation:
         """Rows that cannot be read are listed, so that the report can say what was not compared."""
-        name = self.name or self.path.name
+        name = self.path.name.encode(errors="replace").decode()
         try:
             rows = list(self._lines() if name.lower().endswith(".txt") else self._rows(name))
         except (UnicodeError, LookupError) as error:
             raise PreflabError(f"{name} cannot be decoded: {error}. Name its encoding with --encoding.") from None
         except PreflabError as error:
             raise PreflabError(f"{name}: {str(error).removeprefix(f'{name}: ')}") from None
-        prompts = [(number, prompt) for number, prompt in rows if prompt and text_of(prompt.content).strip()]
+        prompts = [(number, prompt) for number, prompt in rows if prompt and _has_words(prompt)]
         if not prompts:
             raise PreflabError(f"{name} has no prompt that can be read.")
         return Evaluation(name, prompts, [number for number, prompt in rows if prompt is None])
@@ -56,7 +55,7 @@ class EvaluationFile(NamedTuple):
             rows = dict(self._by_layout(name))
         except PreflabError:
             return self._by_column(name)
-        if refused := {number for number, prompt in rows.items() if prompt is None}:
+        if refused := {number for number, prompt in rows.items() if not _has_words(prompt)}:
             rows |= self._by_column(name, refused)  # a row with a bad candidate still has a prompt
         return iter(rows.items())
 
@@ -69,32 +68,39 @@ class EvaluationFile(NamedTuple):
         offered = [tuple(self.columns)] if self.columns else _USUAL_COLUMNS
         titles = {fold(columns[0]) for columns in offered}
         hints = Hints(Options(encoding=self.encoding), lambda cells: not titles.isdisjoint(map(fold, cells)))
-        columns: Sequence[str] = ()
+        speller, is_found = Speller(column for columns in offered for column in columns), False
         names: list[str] = []
         with self.path.open("rb") as file, closing(containers.read(file, name, hints)) as rows:
-            for row in rows:
-                if only and row.number not in only:
-                    continue
-                if isinstance(row, RawRow) and not columns:
-                    names = names or list(row.values)
-                    columns = next((each for each in offered if all(has(row.values, c) for c in each)), ())
-                    speller = Speller(columns)
-                try:
-                    found = _prompts(speller(row.values), columns) if isinstance(row, RawRow) and columns else []
-                except ContractError:
-                    found = []
+            for row in (row for row in rows if not only or row.number in only):
+                found = []
+                if isinstance(row, RawRow) and not row.fault:
+                    names, found = names or list(row.values), _prompts(row.values, speller, offered)
+                is_found |= bool(found)
                 yield from [(row.number, prompt) for prompt in found] or [(row.number, None)]
-        if names and not columns and not only:
-            wanted = f"no column {listed(self.columns)}" if self.columns else "no column with a usual name for prompts"
-            raise PreflabError(f"It has {wanted}. Its columns are {listed(names)}. Choose with --prompt-column.")
+        if names and not is_found and not only:
+            place = f"in the column {listed(self.columns)}" if self.columns else "under any usual name"
+            raise PreflabError(
+                f"It has no prompts {place}. Its columns are {listed(names)}. Name the prompt column (--prompt-column)."
+            )
 
 
-def _prompts(values: Values, columns: Sequence[str]) -> list[Prompt]:
-    """A row's prompt. A list of texts is a list of questions, each of which could have leaked."""
-    first, *others = (values.get(column) for column in columns)
-    if isinstance(first, list) and first and all(isinstance(turn, str) for turn in first):
-        return [Prompt(turn) for turn in first]
-    parts = [_content(value, columns[0]) for value in (first, *filter(None, others))]
+def _has_words(prompt: Prompt | None) -> bool:
+    return prompt is not None and bool(text_of(prompt.content).strip())
+
+
+def _prompts(values: Values, speller: Speller, offered: Sequence[Sequence[str]]) -> list[Prompt]:
+    """From the first columns that the row has. A list of texts is a list of questions, any of which could leak."""
+    try:
+        values = speller(values)
+        columns = next((each for each in offered if all(column in values for column in each)), None)
+        if columns is None:
+            return []
+        first, *others = (values[column] for column in columns)
+        if isinstance(first, list) and first and all(isinstance(turn, str) for turn in first):
+            return [Prompt(turn) for turn in first]
+        parts = [_content(value, columns[0]) for value in (first, *filter(None, others))]
+    except ContractError:
+        return []
     return [Prompt(parts[0] if len(parts) == 1 else "\n".join(filter(None, map(text_of, parts))))]
 
 

@@ -9,7 +9,7 @@ from preflab.cli.common import json_option, open_workspace, progress_line, repor
 @click.argument("dataset")
 @click.option(
     "--against",
-    type=click.Path(exists=True, path_type=Path),
+    type=click.Path(exists=True, dir_okay=False, path_type=Path),
     metavar="FILE",
     help="An evaluation set, to look for among the dataset's prompts: preference rows, prompts in a column, or a .txt.",
 )

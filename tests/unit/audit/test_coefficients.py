@@ -104,6 +104,15 @@ def test_one_label_only_is_undefined_rather_than_perfect():
     assert (figures.raw.value, figures.alpha_unordered.value) == (1, 1)
 
 
+def test_full_agreement_on_a_few_pairs_is_not_certainty():
+    few, many = (agreement_of([["a", "a"], ["b", "b"]] * times) for times in (5, 500))
+    for name in ("raw", "alpha", "alpha_unordered", "fleiss"):
+        assert getattr(few, name).low < 0.75 < 0.99 < getattr(many, name).low < 1
+        assert (getattr(few, name).value, getattr(few, name).high) == (1, 1)
+    kappa = cohen_kappas(np.array([np.diag([5, 5, 0])]))[0]
+    assert (kappa.value, round(kappa.low, 2), kappa.high) == (1, 0.44, 1)
+
+
 def test_only_votes_on_pairs_with_two_of_them_count():
     figures = agreement_of([["a", "abstain"], ["a", "tie", "needs_review"], ["b", "b", "b"], []])
     assert (figures.n, figures.balance, figures.fleiss) == (2, {"a": 1, "b": 3, "tie": 1}, None)

@@ -86,6 +86,22 @@ def test_position_bias_looks_at_blind_judgments_only_and_at_each_annotator():
     assert "Leaning to one side: ada, ben." in finding.result
 
 
+def test_one_answer_that_beats_many_is_no_pattern():
+    answers = ["**Best**, and by far the longest of them all.", *(f"Answer {number}." for number in range(60))]
+    report = audit_list([case(id, a=answers[0], b=other) for id, other in enumerate(answers[1:])])
+    assert (report.findings["length_bias"], report.findings["format_tell"]) == (0, 0)
+    longer = report.finding("length_bias").shares["Longer wins"]
+    assert (longer.count, longer.n, longer.independent) == (60, 60, 1)
+    assert longer.low < 0.5
+
+
+def test_a_leading_space_on_every_rejected_answer_is_a_tell():
+    finding = audit_list([case(id, str(id), "Yes.", " Yes!") for id in range(30)]).finding("format_tell")
+    assert finding.count == 30
+    assert finding.result.startswith("Where just one answer starts with a space, it wins 0% of 30")
+    assert finding.examples[0].excerpts[0].b == "␣Yes!"
+
+
 def test_the_length_limit_counts_the_prompt_and_can_be_set():
     cases = [
         case(1, "p" * 5000),

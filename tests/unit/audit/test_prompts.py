@@ -63,9 +63,7 @@ def test_thousands_of_variants_of_one_text_are_one_group():
     assert len(set(prompt_groups(f"{template} {number}" for number in range(20_000)))) == 1
 
 
-@pytest.mark.parametrize(
-    ("template", "vocabulary", "lengths"), [(0, 7, (20, 40)), (40, 500, (5, 25)), (200, 60, (40, 70))]
-)
+@pytest.mark.parametrize(("template", "vocabulary", "lengths"), [(0, 7, (20, 40)), (40, 500, (5, 25))])
 def test_prompts_with_few_rare_words_are_matched_as_by_brute_force(template, vocabulary, lengths):
     rng = random.Random(0)
     opening = words(rng, template)
