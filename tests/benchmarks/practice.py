@@ -41,7 +41,9 @@ _PLAIN_WORKER = """async ([folder, files, request]) => {
     }`;
     const started = performance.now();
     const worker = new Worker(URL.createObjectURL(new Blob([source], { type: "text/javascript" })), { type: "module" });
-    const next = () => new Promise((done) => (worker.onmessage = ({ data }) => done([performance.now() - started, data])));
+    const next = () => new Promise((done) => {
+        worker.onmessage = ({ data }) => done([performance.now() - started, data]);
+    });
     worker.postMessage([files, request]);
     return [await next(), await next()];
 }"""

@@ -4,7 +4,7 @@ import * as v from "valibot";
 const MOST_FILE_BYTES = 20_000_000;
 const FORMAT_VERSION = 1;
 
-const time = v.pipe(v.string(), v.isoTimestamp());
+const time = v.pipe(v.string(), v.isoTimestamp(), v.check((text) => !Number.isNaN(Date.parse(text))));
 const count = v.pipe(v.number(), v.integer(), v.minValue(0));
 const exerciseName = v.pipe(v.string(), v.regex(/^[a-z][a-z0-9-]{0,63}$/));
 const mode = v.picklist(["guided", "independent"]);

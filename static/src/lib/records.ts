@@ -77,7 +77,7 @@ export function restore(file: ProgressFile): void {
       for (const note of saved.notes) mergeNote(record, note);
       for (const draft of saved.drafts) {
         const here = record.drafts.find(({ name }) => name === draft.name);
-        if (!here || here.code === here.stub || (here.time < draft.time && draft.code !== draft.stub)) displace(record, draft);
+        if (!here || here.code === here.stub || (Date.parse(here.time) < Date.parse(draft.time) && draft.code !== draft.stub)) displace(record, draft);
         else setAside(record, draft);
       }
       for (const draft of saved.set_aside) setAside(record, draft);

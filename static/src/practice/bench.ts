@@ -11,7 +11,7 @@ import { Runner } from "./runner";
 import { TraceView } from "./trace";
 
 const GUIDED_SEED = 0;
-const INVITATION = "Press Run checks, or Ctrl-Enter. Python runs on this device, and is no sandbox for code that you do not trust.";
+const INVITATION = "Press Run checks, or Ctrl-Enter, to see which rules your code keeps.";
 
 export class Bench {
   readonly drafts: Drafts;
@@ -110,7 +110,7 @@ export class Bench {
       button("Trace", () => this.trace(), { title: "Step through the file on show" }),
       this.runner.stopButton,
       this.runner.status,
-      button("Reset", () => this.drafts.reset(), { class: "push", title: "Go back to the starter. Your code is set aside, and guidance stays." }),
+      button("Reset", () => this.drafts.reset(), { title: "Go back to the starter. Your code is set aside, and guidance stays." }),
     );
   }
 

@@ -22,7 +22,8 @@ class Interpreter {
   onMessage: (message: FromWorker) => void = () => {};
   private readonly worker: Worker;
 
-  constructor(runtime: string) {
+  /** A spare is told the `checks` in use, to have them compiled by the time it takes over. */
+  constructor(runtime: string, private readonly checks?: string) {
     this.worker = new Worker(`${runtime}/worker.js`, { type: "module" });
     this.worker.onmessage = ({ data }) => this.receive(data);
     this.worker.onerror = ({ message }) => this.receive({ kind: "failed", reason: message ?? "The worker did not load." });
@@ -39,7 +40,10 @@ class Interpreter {
   }
 
   private receive(message: FromWorker): void {
-    if (message.kind === "ready") this.state = "ready";
+    if (message.kind === "ready") {
+      this.state = "ready";
+      if (this.checks) this.send({ checks: this.checks });
+    }
     if (message.kind === "failed") this.end();
     this.onMessage(message);
   }
@@ -59,6 +63,7 @@ export class Python {
   run<Name extends keyof Jobs>(job: Name, given: Jobs[Name][0], listener: Listener): Promise<Jobs[Name][1] | Ended> {
     this.abandon?.(new Ended("replaced", ""));
     const interpreter = this.take();
+    const checks = "checks" in given ? given.checks : undefined;
     return new Promise((resolve) => {
       let timer: number | undefined;
       const finish = () => {
@@ -76,8 +81,8 @@ export class Python {
         listener.running?.();
         const late = `Stopped after ${TIME_LIMIT_SECONDS} seconds. Look for a loop that never ends.`;
         timer = setTimeout(() => abandon(new Ended("time", late)), TIME_LIMIT_SECONDS * 1000);
-        interpreter.send({ request: JSON.stringify({ job, ...given }), checks: "checks" in given ? given.checks : undefined });
-        this.prepareSpare();
+        interpreter.send({ request: JSON.stringify({ job, ...given }), checks });
+        this.prepareSpare(checks);
       };
       interpreter.onMessage = (message) => {
         if (message.kind === "output") listener.output?.(message.text);
@@ -111,10 +116,11 @@ export class Python {
     return this.current!;
   }
 
-  private prepareSpare(): void {
+  private prepareSpare(checks?: string): void {
     clearTimeout(this.spareTimer);
     this.spareTimer = setTimeout(() => {
-      if (!isAlive(this.spare)) this.spare = new Interpreter(this.runtime);
+      if (!isAlive(this.spare)) this.spare = new Interpreter(this.runtime, checks);
+      else if (this.spare!.state === "ready") this.spare!.send({ checks });
     }, SPARE_DELAY_MS);
   }
 }

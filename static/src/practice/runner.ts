@@ -4,9 +4,11 @@ import { fill, h } from "../lib/widget";
 import type { Jobs } from "../worker/protocol";
 import { Ended, type Listener, type Python } from "./python";
 
+const IDLE = "Runs on your device. No sandbox for hostile code.";
+
 export class Runner {
   readonly stopButton = button("Stop", () => this.python.stop(), { disabled: true });
-  readonly status = h("span", { class: "small muted", role: "status", "data-testid": "python-state" });
+  readonly status = h("span", { class: "state muted", role: "status" }, IDLE);
   readonly trouble = h("div", { class: "notice warning", role: "alert", hidden: true });
   readonly output = h("pre", { "data-testid": "output", "data-empty": "What your code prints appears here." });
   private latest?: object;
@@ -20,14 +22,14 @@ export class Runner {
     this.stopButton.disabled = false;
     this.output.replaceChildren();
     const reply = await this.python.run(job, given, {
-      starting: () => (this.status.textContent = "Starting Python…"),
+      starting: () => fill(this.status, h("progress", { "aria-label": "Starting Python" }), " Starting Python…"),
       running: () => (this.status.textContent = "Running…"),
       output: (text) => this.output.append(text),
       checking,
     });
     if (turn !== this.latest) return new Ended("replaced", "");
     this.stopButton.disabled = true;
-    this.status.textContent = reply instanceof Ended && reply.why === "stopped" ? reply.message : "";
+    this.status.textContent = reply instanceof Ended && reply.why === "stopped" ? reply.message : IDLE;
     if (reply instanceof Ended && reply.why !== "stopped") {
       fill(this.trouble, h("span", {}, reply.message), reply.why === "download" && button("Retry", retry));
       this.trouble.hidden = false;
@@ -40,6 +42,6 @@ export class Runner {
     this.latest = undefined;
     this.python.stop();
     this.stopButton.disabled = this.trouble.hidden = true;
-    this.status.textContent = "";
+    this.status.textContent = IDLE;
   }
 }

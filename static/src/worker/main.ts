@@ -28,19 +28,20 @@ function captureOutput(pyodide: PyodideAPI): () => void {
   return () => void (characters = writes = 0);
 }
 
-function serve(pyodide: PyodideAPI): (request: string, checks?: string) => void {
+function serve(pyodide: PyodideAPI): (message: ToWorker) => void {
   const restartOutput = captureOutput(pyodide);
   const { answering, load_checks: loadChecks } = pyodide.pyimport("entry");
   // Handed over once, ahead of any checkpoint: Pyodide lists JavaScript objects outside the memory that is restored.
   const answer = answering((name: string, passed: number) => send({ kind: "checking", name, passed }));
   let restore: (() => void) | undefined;
   let compiled: string | undefined;
-  return (request, checks) => {
+  return ({ request, checks }) => {
     if (checks && checks !== compiled) {
       loadChecks(checks).destroy(); // ahead of the checkpoint, so that later runs find the test file compiled
       [compiled, restore] = [checks, undefined];
     }
     restore ??= checkpoint(pyodide);
+    if (!request) return;
     restartOutput();
     send({ kind: "reply", json: answer(request) });
     restore();
@@ -54,7 +55,7 @@ function fail(error: unknown): void {
 function listen(run: ReturnType<typeof serve>): void {
   onmessage = ({ data }: MessageEvent<ToWorker>) => {
     try {
-      run(data.request, data.checks);
+      run(data);
     } catch (error) {
       fail(error);
     }

@@ -49,7 +49,8 @@ export interface Jobs {
   experiment: [{ example: string; cases: string[]; choices: string[] }, { outcomes: { outcome: string; shown: string }[] }];
 }
 
-export type ToWorker = { request: string; checks?: string };
+/** Without a request, the worker only gets ready for these checks. */
+export type ToWorker = { request?: string; checks?: string };
 
 export type FromWorker =
   | { kind: "ready" }
