@@ -84,8 +84,8 @@ def _results(workspace: Workspace, name: str, selection: Selection) -> None:
         return
     query, first = filters.query_of(selection), (len(starts) - 1) * browsing.PAGE
     with st.container(horizontal=True, vertical_alignment="center"):
-        st.button("Previous", disabled=len(starts) == 1, on_click=starts.pop)
-        st.button("Next", disabled=not more, on_click=lambda: starts.append(lines[-1].place))
+        st.button("Previous", disabled=len(starts) == 1, on_click=_turn_to, args=[starts[:-1]])
+        st.button("Next", disabled=not more, on_click=_turn_to, args=[[*starts, *(line.place for line in lines[-1:])]])
         st.caption(f"{first + 1:,} to {first + len(lines):,}" + ("" if more else f" of {first + len(lines):,}"))
         shell.link("review", "Open as a queue", dataset=name, **(query or {"queue": "all"}))
         if workspace.allows(Role.OWNER) and query:
@@ -96,6 +96,10 @@ def _results(workspace: Workspace, name: str, selection: Selection) -> None:
                 shell.link("browse", plain(line.excerpt), dataset=name, pair=str(line.place.id))
                 badge = browse_pair.badge(line.status) if line.status else ""
                 st.caption(f"{plain(' · '.join(line.details))} {badge}", width="content")
+
+
+def _turn_to(starts: list[Place]) -> None:
+    st.session_state["browsed_pages"] = starts
 
 
 def _after_a_moment(bar: DeltaGenerator) -> Progress:

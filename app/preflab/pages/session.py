@@ -72,7 +72,7 @@ def choose_dataset(workspace: Workspace, role: Role = Role.OWNER, *, label: bool
 def choose_section(titles: Mapping[str, str]) -> str:
     """Tabs tied to `?section=`, of which only the chosen one need run. The choice outlasts a change of dataset."""
     key = f"section_of_{'_'.join(titles)}"
-    asked = st.query_params.get("section") or st.session_state.get(key)
+    asked = st.query_params.get("section") or str(st.session_state.get(key))
     st.query_params["section"] = st.session_state[key] = chosen = asked if asked in titles else next(iter(titles))
     st.segmented_control(
         "Section",
@@ -83,4 +83,4 @@ def choose_section(titles: Mapping[str, str]) -> str:
         on_change=lambda: st.query_params.update(section=st.session_state[key]),
         label_visibility="collapsed",
     )
-    return str(chosen)
+    return chosen

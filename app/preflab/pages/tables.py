@@ -10,9 +10,8 @@ def show(rows: Sequence[Mapping[str, object]], label: str) -> None:
     """The keys of the first row are the headings. Whole numbers get separators, and None is left blank."""
     if rows:
         body = "".join(_row("td", row.values()) for row in rows)
-        st.html(
-            f'<div class="table" tabindex="0"><table aria-label="{escape(label)}">{_row("th", rows[0])}{body}</table></div>'
-        )
+        table = f'<table aria-label="{escape(label)}">{_row("th", rows[0])}{body}</table>'
+        st.html(f'<div class="table" tabindex="0">{table}</div>')
 
 
 def _row(tag: str, cells: Iterable[object]) -> str:

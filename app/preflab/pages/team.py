@@ -85,7 +85,7 @@ def _gold(dataset: Dataset, overview: Overview) -> None:
     st.subheader("Gold pairs", anchor=False)
     explained = sum(stated.calibration for stated in overview.gold)
     st.write(
-        f"{explained:,} in the calibration round, and {len(overview.gold) - explained:,} mixed unmarked into real work. "
+        f"{explained:,} in the calibration round, and {len(overview.gold) - explained:,} unmarked in real work. "
         "To add one, open a pair in Browse and state its expected answer."
     )
     query = {"finding": "gold"} if overview.gold else {}

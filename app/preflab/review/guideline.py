@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable
 
-from msgspec import Struct
+from msgspec import Struct, structs
 
 from dataset_tools.model import REASON_LIMIT as RECORD_REASON_LIMIT
 from preflab.model.account import Role
@@ -53,27 +53,41 @@ def _change(workspace: Workspace, dataset_name: str, event: str, values: dict[st
 
 
 def revise(
-    workspace: Workspace, dataset_name: str, text: str, criteria: Iterable[str], tags: Iterable[str]
+    workspace: Workspace,
+    dataset_name: str,
+    text: str | None = None,
+    criteria: Iterable[str] | None = None,
+    tags: Iterable[str] | None = None,
 ) -> Guideline:
-    """Make the next version, unless nothing differs from the current one."""
+    """Make the next version, with the parts that are given replaced, unless that changes nothing."""
     dataset = datasets.find(workspace, dataset_name)
-    draft = Guideline(0, text, _names(criteria, "A criterion"), _names(tags, "A tag"))
-    if not draft.criteria:
-        raise PreflabError("A guideline needs at least one criterion, such as overall.")
-    if len(draft.criteria) > MOST_CRITERIA or len(draft.tags) > MOST_TAGS or len(text) > LONGEST:
-        raise PreflabError(
-            f"A guideline can have up to {MOST_CRITERIA} criteria, {MOST_TAGS} tags and {LONGEST:,} characters."
-        )
     with workspace.write() as connection:
         current = guidelines.current(connection, dataset.id)
-        if _in_words(current) == _in_words(draft):
+        draft = structs.replace(
+            current,
+            text=current.text if text is None else _checked_text(text),
+            criteria=current.criteria if criteria is None else _names(criteria, "criteria", MOST_CRITERIA),
+            tags=current.tags if tags is None else _names(tags, "tags", MOST_TAGS),
+        )
+        if not draft.criteria:
+            raise PreflabError("A guideline needs at least one criterion, such as overall.")
+        if draft == current:
             return current
         datasets.touch(connection, dataset.id)
         return guidelines.add(connection, dataset.id, workspace.require(Role.OWNER), draft)
 
 
-def _names(names: Iterable[str], what: str) -> tuple[str, ...]:
-    return tuple(dict.fromkeys(checked_name(name, what) for name in names if name.strip()))
+def _checked_text(text: str) -> str:
+    if len(text) > LONGEST:
+        raise PreflabError(f"The guideline has {len(text):,} characters; the limit is {LONGEST:,}.")
+    return text
+
+
+def _names(given: Iterable[str], what: str, most: int) -> tuple[str, ...]:
+    names = tuple(dict.fromkeys(checked_name(name, f"Each of the {what}") for name in given if name.strip()))
+    if len(names) > most:
+        raise PreflabError(f"A guideline can have up to {most} {what}, not {len(names)}.")
+    return names
 
 
 def _in_words(guideline: Guideline) -> str:

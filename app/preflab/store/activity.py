@@ -39,4 +39,4 @@ def pairs_by_account(connection: Connection, dataset_id: int) -> dict[int, int]:
     """How many pairs each person has judged."""
     query = select(judgments.c.account_id, func.count(judgments.c.pair_id.distinct())).where(*_AT_THE_DESK, _STANDING)
     rows = connection.execute(query.group_by(judgments.c.account_id), {"dataset": dataset_id})
-    return dict(rows.tuples().all())
+    return dict(rows.all())

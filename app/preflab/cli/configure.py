@@ -1,0 +1,59 @@
+from pathlib import Path
+
+import click
+
+from preflab.cli.common import json_option, open_workspace, report, workspace_option
+
+
+@click.command("configure")
+@click.argument("dataset")
+@click.option("--blind/--no-blind", default=None, help="Shuffle sides, and hide labels, models and others' verdicts.")
+@click.option("--overlap", type=int, metavar="N", help="How many reviewers judge each pair.")
+@click.option("--ask-reason/--no-ask-reason", default=None, help="Ask for a reason with each verdict.")
+@click.option(
+    "--guideline", "text_file", type=click.Path(exists=True, dir_okay=False, path_type=Path), help="Markdown, in UTF-8."
+)
+@click.option("--criterion", "criteria", multiple=True, metavar="NAME", help="Replaces the criteria. May be repeated.")
+@click.option("--tag", "tags", multiple=True, metavar="NAME", help="Replaces the reason tags. May be repeated.")
+@click.option("--requeue", is_flag=True, help="Ask again for what was judged under an older guideline.")
+@workspace_option
+@json_option
+def command(
+    dataset: str,
+    blind: bool | None,
+    overlap: int | None,
+    ask_reason: bool | None,
+    text_file: Path | None,
+    criteria: tuple[str, ...],
+    tags: tuple[str, ...],
+    requeue: bool,
+    folder: Path | None,
+    as_json: bool,
+) -> None:
+    """Set, and show, how a dataset is reviewed.
+
+    \b
+    preflab configure chats --blind --overlap 2 --criterion helpfulness --criterion safety
+    """
+    from preflab.model.errors import PreflabError
+    from preflab.review import guideline
+    from preflab.store import datasets
+
+    try:
+        text = text_file.read_text(encoding="utf-8-sig") if text_file else None
+    except UnicodeError:
+        raise PreflabError(f"{text_file} is not UTF-8. Save it as UTF-8, or paste it into the Team page.") from None
+    workspace = open_workspace(folder)
+    guideline.configure(workspace, dataset, blind=blind, overlap=overlap, asks_reason=ask_reason)
+    current = guideline.revise(workspace, dataset, text, criteria or None, tags or None)
+    if requeue:
+        guideline.requeue(workspace, dataset)
+    found = datasets.find(workspace, dataset)
+    settings = {"blind": found.blind, "overlap": found.overlap, "ask_reason": found.asks_reason}
+    words = (
+        f"{found.name}: {'blind' if found.blind else 'not blind'}, {found.overlap} judgment(s) per pair, "
+        f"guideline version {current.version}\nCriteria: {', '.join(current.criteria)}\nTags: {', '.join(current.tags)}"
+    )
+    report(
+        as_json, settings | {"guideline": current.version, "criteria": current.criteria, "tags": current.tags}, words
+    )

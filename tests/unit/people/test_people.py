@@ -1,0 +1,67 @@
+from datetime import timedelta
+
+import pytest
+
+from preflab.model.account import Role
+from preflab.model.errors import NotAllowed, NotSignedIn, PreflabError
+from preflab.people import roster, signin
+from tests.factories import entry, store
+from tests.reviewer import acting_as
+
+pytestmark = pytest.mark.both_databases
+
+
+def token(workspace, name="Ada", role=Role.REVIEWER, **options):
+    return signin.invite(workspace, name, role, **options).partition("#")[2]
+
+
+def holder(workspace, session):
+    return signin.as_holder(workspace, session, safe_channel=True).account
+
+
+def test_a_link_works_once_and_not_after_it_expires(workspace):
+    link = token(workspace)
+    assert holder(workspace, link) is None
+    assert holder(workspace, signin.redeem(workspace, link, True)).name == "Ada"
+    for dead in (link, token(workspace, life=timedelta(seconds=-1))):
+        with pytest.raises(NotSignedIn):
+            signin.redeem(workspace, dead, True)
+
+
+def test_revoking_links_spares_sessions_and_revoking_access_does_not(workspace):
+    session, unused = signin.redeem(workspace, token(workspace), True), token(workspace)
+    roster.revoke(workspace, "Ada", sessions=False)
+    with pytest.raises(NotSignedIn):
+        signin.redeem(workspace, unused, True)
+    assert [(person.sessions, person.invited_until) for person in roster.listed(workspace)] == [(1, None)]
+    roster.revoke(workspace, "Ada")
+    assert holder(workspace, session) is None
+
+
+def test_a_role_acts_at_once_but_a_learners_session_is_never_promoted(workspace):
+    store(workspace, "d", [entry()])
+    reviewer = signin.redeem(workspace, token(workspace), True)
+    learner = signin.redeem(workspace, token(workspace, "Lee", Role.LEARNER), False)
+    for name in ("Ada", "Lee"):
+        roster.assign(workspace, name, Role.OWNER, ["d"])
+    assert (holder(workspace, reviewer).role, holder(workspace, learner)) == (Role.OWNER, None)
+
+
+def test_an_owner_cannot_lock_themselves_out_by_a_change_of_role(workspace):
+    olga = acting_as(workspace, "Olga", "owner")
+    for change in (roster.assign, signin.invite):
+        with pytest.raises(PreflabError, match="your own role"):
+            change(olga, "Olga", Role.REVIEWER, [])
+
+
+def test_a_reviewer_cannot_manage_people(workspace):
+    ada = acting_as(workspace, "Ada")
+    calls = [
+        (roster.listed,),
+        (roster.revoke, "Ada"),
+        (roster.assign, "Ada", Role.OWNER, []),
+        (signin.invite, "B", Role.OWNER),
+    ]
+    for function, *arguments in calls:
+        with pytest.raises(NotAllowed):
+            function(ada, *arguments)

@@ -1,0 +1,113 @@
+from html.parser import HTMLParser
+
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+from preflab.model.content import Asset, Candidate, Prompt
+from preflab.rendering.content import Renderer
+from preflab.rendering.markdown import markdown
+from preflab.rendering.raw import differences, raw
+
+
+class Parsed(HTMLParser):
+    def __init__(self, html):
+        super().__init__()
+        self.tags, self.text, self.marked, self._inside = [], "", [], False
+        self.feed(html)
+        self.close()
+
+    def handle_starttag(self, tag, attributes):
+        self.tags.append((tag, dict(attributes)))
+        self._inside |= tag == "mark"
+
+    def handle_endtag(self, tag):
+        self._inside &= tag != "mark"
+
+    def handle_data(self, data):
+        self.text += data
+        self.marked += [data.strip()] * self._inside
+
+
+PIECES = [
+    *(
+        "<script>x()</script>",
+        "<img src=//h/x onerror=x()>",
+        "![i](http://h/x)",
+        "[l](javascript:x())",
+        "[l](/api/signout)",
+    ),
+    *(
+        "$\\text{<b onclick=x()>}$",
+        "$$\\href{javascript:x()}{y}$$",
+        "\\[",
+        "\\]",
+        "$",
+        "```",
+        '```"><i>',
+        "\n",
+        "|",
+        '"',
+        " ",
+    ),
+]
+
+
+@given(st.lists(st.sampled_from(PIECES), max_size=8).map("".join))
+def test_no_text_can_run_fetch_or_link_into_the_app(text):
+    message = {"role": text, "content": [{"image_url": {"url": text}}, text], "tool_calls": [text], text or "x": text}
+    shown = Renderer(str).prompt(Prompt([message] * 3, tools=text, images=(Asset(text),)))
+    for html in (markdown(text), raw(text), *differences(text, text[::-1]), shown):
+        for tag, attributes in Parsed(html).tags:
+            assert tag not in ("script", "img", "iframe", "style", "i", "b")
+            assert not any(name.startswith("on") or name == "src" for name in attributes)
+            assert attributes.get("href", "http://").startswith("http://")
+
+
+@pytest.mark.parametrize(
+    ("text", "tag", "words"),
+    [
+        ("| a |\n|---|\n| 1 |", "table", "a 1"),
+        ("$x^2$", "msup", "x2"),
+        ("\\[ x^2 \\]", "msup", "x2"),
+        ("It costs $5 and $6.", "p", "It costs $5 and $6."),
+        ("```python\nif x:\n    pass\n```", "span", "if x: pass"),
+        ("[1]: https://example.org", "p", "[1]: https://example.org"),
+        ("<think>hm</think>", "p", "<think>hm</think>"),
+    ],
+)
+def test_markdown_loses_no_words(text, tag, words):
+    parsed = Parsed(markdown(text))
+    assert tag in [name for name, _ in parsed.tags]
+    assert " ".join(parsed.text.split()) == words
+
+
+def test_what_cannot_be_seen_is_shown():
+    html = raw(" a\u200b\tb\u00a0 \n")
+    assert Parsed(html).text == " aU+200B\tbU+00A0 \n"
+    assert html.count('class="spaces"') == 2
+
+
+@pytest.mark.parametrize(
+    ("left", "right", "marked"),
+    [("a quick brown fox", "a slow brown fox", [["quick"], ["slow"]]), ("今天下雨了", "今天下雪了", [["雨"], ["雪"]])],
+)
+def test_a_diff_marks_only_the_words_that_differ(left, right, marked):
+    sides = [Parsed(html) for html in differences(left, right)]
+    assert [side.marked for side in sides] == marked
+    assert [side.text for side in sides] == [left, right]
+
+
+def test_a_long_history_is_folded_and_its_last_turn_is_not():
+    turns = [{"role": "user", "content": f"turn {number}"} for number in range(5)]
+    folded, _, rest = Renderer(str).prompt(Prompt(turns)).partition("</details>")
+    assert "4 earlier turns" in folded
+    assert Parsed(rest).text.split() == ["userturn", "4"]
+
+
+@pytest.mark.parametrize(
+    ("media_type", "tag"), [("image/png", "img"), ("audio/wav", "audio"), ("video/webm", "video"), ("text/html", "a")]
+)
+def test_each_kind_of_file_gets_its_player(media_type, tag):
+    html = Renderer(lambda asset: "here").candidate(Candidate(asset=Asset("f", "00", media_type)))
+    assert Parsed(html).tags[-1][0] == tag

@@ -1,0 +1,82 @@
+import json
+
+import pytest
+
+from preflab.model.content import Candidate, Pair, Prompt
+from preflab.model.errors import NotAllowed
+from preflab.model.judgment import Judgment, Note, Verdict
+from preflab.model.outcome import Status
+from preflab.model.rows import Entry
+from preflab.review import browsing, cards
+from preflab.store.selections import Selection
+from tests.factories import entry, store
+from tests.reviewer import Reviewer, side_with
+
+pytestmark = pytest.mark.both_databases
+
+
+def test_the_same_content_picked_under_different_shuffles_is_full_agreement(workspace, cli, tmp_path):
+    store(workspace, "d", [entry(number, labelled=False) for number in range(40)], overlap=2)
+    best = {id: "Good" if id % 3 else "Bad" for id in range(1, 41)}
+    keys = []
+    for name in ("Ada", "Ben"):
+        reviewer = Reviewer.named(workspace, name, "d")
+        before = [card["body"] for card in reviewer.deal()]
+        assert [card["body"] for card in Reviewer.named(workspace, name, "d").deal()][: len(before)] == before
+        choose = lambda card: side_with(best[card["id"]])(card)  # noqa: E731
+        keys.append([choose(card) for card in sorted(reviewer.finish(choose), key=lambda card: card["id"])])
+    assert keys[0] != keys[1]
+    agreement = cli("audit", "d", "--json")["agreement"]
+    assert (agreement["alpha"], agreement["annotator_pairs"][0]["kappa"]) == (1, 1)
+    cli("export", "d", "--format", "trl", "--out", tmp_path / "out.jsonl")
+    chosen = [json.loads(line)["chosen"] for line in (tmp_path / "out.jsonl").read_text().splitlines()]
+    assert chosen == [f"{words} {id - 1}" for id, words in best.items()]
+
+
+def telling_entries(workspace):
+    call = {"id": "SECRET-call", "function": {"name": "look"}}
+    said = [{"role": "assistant", "content": "one", "name": "SECRET-name", "tool_calls": [call]}]
+    image = workspace.assets.add("SECRET-file.png", b"picture")
+    label = Judgment(Verdict.A, annotator="SECRET-judge", note=Note("SECRET-reason"))
+    for first in (Candidate(said, id="SECRET-id", model="SECRET-model"), Candidate(asset=image, id="SECRET-image")):
+        pair = Pair(Prompt("Which?"), first, Candidate("two"), "SECRET-pair", metadata={"score": "SECRET-score"})
+        yield Entry(pair, [label], split="SECRET-split")
+
+
+def test_nothing_telling_reaches_a_blind_reviewer(workspace):
+    entries = list(telling_entries(workspace))
+    store(workspace, "d", entries, blind=True, overlap=2)
+    other = Reviewer.named(workspace, "SECRET-colleague", "d")
+    for card in list(other.deal()):
+        other.judge(card, "needs_review", reason="SECRET-doubt")
+    ada = Reviewer.named(workspace, "Ada", "d", selection={})
+    tickets = [card["ticket"] for card in ada.deal()]
+    sent = [ada.reply, ada.call("briefing", ada.request), browsing.choices(ada.workspace, "d")]
+    sent += [ada.call("redraw", {"tickets": tickets, "view": view}) for view in ("raw", "diff")]
+    sent += [
+        browsing.listing(ada.workspace, "d", Selection()),
+        *(browsing.dossier(ada.workspace, "d", id) for id in (1, 2)),
+    ]
+    for secret in ("secret", "needs_review", "chosen", entries[1].pair.a.asset.sha256):
+        assert secret not in str(sent).lower()
+    assert cards.asset(ada.workspace, tickets[1], 0) == entries[1].pair.a.asset
+    assert browsing.listing(ada.workspace, "d", Selection(text="secret-model")) == ([], False)
+    assert "SECRET-doubt" in str(browsing.dossier(workspace, "d", 1))
+
+
+@pytest.mark.parametrize(
+    "selection", [Selection(outcome=(Status.TIE,)), Selection(model="m"), Selection(annotator="x")]
+)
+def test_no_filter_tells_what_blind_review_hides(workspace, selection):
+    def pair(number, judgments):
+        return Entry(Pair(Prompt(f"{number}?"), Candidate("one", model="m"), Candidate("two")), judgments)
+
+    store(workspace, "d", [pair(1, [])])
+    ada = Reviewer.named(workspace, "Ada", "d")
+    ada.finish(lambda card: "tie")
+    with pytest.raises(NotAllowed, match="blind"):
+        browsing.listing(ada.workspace, "d", selection)
+    store(workspace, "d", [pair(2, [Judgment(Verdict.TIE, annotator="x")])])
+    assert [line.place.id for line in browsing.listing(ada.workspace, "d", selection)[0]] == [2]
+    lines, _ = browsing.listing(ada.workspace, "d", Selection())
+    assert [(line.place.id, line.status) for line in lines] == [(2, Status.TIE), (1, None)]

@@ -1,0 +1,184 @@
+from itertools import combinations
+
+import pytest
+from sqlalchemy import select
+
+from preflab.model.account import Role
+from preflab.model.content import Candidate, Pair, Prompt
+from preflab.model.judgment import Judgment, Tier, Verdict
+from preflab.model.outcome import Status
+from preflab.model.rows import Entry
+from preflab.people import roster
+from preflab.review import guideline
+from preflab.store.tables import rankings
+from tests.factories import entry, store, stored
+from tests.reviewer import Reviewer, side_with
+
+pytestmark = pytest.mark.both_databases
+
+
+@pytest.fixture
+def ada(workspace):
+    store(workspace, "d", [entry(0), entry(1, judgments=[Judgment(Verdict.B, annotator="someone")])])
+    return Reviewer.named(workspace, "Ada", "d")
+
+
+def at_the_desk(workspace, place=0):
+    return [judgment for judgment in stored(workspace, "d")[place].judgments if judgment.account]
+
+
+def test_the_supplied_winner_is_on_the_left_and_a_verdict_names_the_candidate(workspace, ada):
+    cards = ada.finish(lambda card: "right")
+    assert [("Good" in card["body"]["candidates"][0], card["titles"][0]) for card in cards] == [
+        (True, "Chosen"),
+        (False, "Chosen"),
+    ]
+    assert [(j.verdict, j.left) for place in (0, 1) for j in at_the_desk(workspace, place)] == [("b", "a"), ("a", "b")]
+
+
+def test_an_outbox_sent_twice_is_carried_out_once(workspace, ada):
+    card = ada.deal()[0]
+    uid = ada.answer(card, "tie", reason=" a\x00b ", tags=["both bad"], confidence=0.5)
+    ada.post(card, "explain", target=uid, reason="first")
+    again = dict(ada.outbox)
+    ada.post(card, "explain", target=uid, reason="second\x00")
+    ada.save()
+    ada.outbox = again
+    assert ada.save() == {}
+    (judgment,) = at_the_desk(workspace)
+    assert (judgment.note.reason, judgment.note.tags, judgment.confidence) == ("second\x00", ("both bad",), 0.5)
+    assert (judgment.uid, judgment.annotator, judgment.tier) == (uid, ada.workspace.account.handle, Tier.REVIEWER)
+
+
+def test_undo_brings_back_the_predecessor_and_then_the_pair(workspace, ada):
+    card = ada.deal()[0]
+    uids = [ada.judge(card, "right"), ada.judge(card, "tie")]
+    for expected in ("b", "a"):
+        ada.post(card, "undo", target=uids.pop())
+        ada.save()
+        assert stored(workspace, "d")[0].outcome().winner == expected
+    assert [j.retracted for j in at_the_desk(workspace)] == [True, True]
+    assert {held["id"] for held in ada.deal()} == {1, 2}
+
+
+def test_a_late_retry_neither_overrides_a_newer_verdict_nor_an_undo(workspace, ada):
+    first, second = ada.deal()
+    ada.answer(first, "left", time=0)
+    undone = ada.answer(second, "tie")
+    late, ada.outbox = ada.outbox, {}
+    ada.post(second, "undo", target=undone)
+    ada.judge(first, "right", time=2**62)
+    ada.outbox = late
+    ada.save()
+    assert stored(workspace, "d")[0].outcome().winner is Verdict.B
+    assert at_the_desk(workspace, 1) == []
+
+
+def test_nobody_can_use_anothers_ticket_or_undo_anothers_verdict(workspace, ada):
+    card = ada.deal()[0]
+    uid = ada.judge(card, "right")
+    ben = Reviewer.named(workspace, "Ben", "d", selection={})
+    stolen = ben.answer(card, "left")
+    ben.post(ben.deal()[0], "undo", target=uid)
+    assert list(ben.save()) == [stolen]
+    assert [(j.verdict, j.retracted) for j in at_the_desk(workspace)] == [("b", False)]
+
+
+def test_a_bad_entry_is_refused_alone(workspace, ada):
+    first, second = ada.deal()
+    bad = [
+        ada.answer(first, "left", reason="x" * 4001),
+        ada.answer(first, [1, 2]),
+        ada.post(first, "judge", answers={}),
+    ]
+    ada.answer(second, "tie")
+    assert sorted(ada.save()) == sorted(bad)
+    assert (len(at_the_desk(workspace, 0)), len(at_the_desk(workspace, 1))) == (0, 1)
+
+
+def test_a_ticket_is_void_while_the_dataset_is_taken_away(workspace, ada):
+    uid = ada.answer(ada.deal()[0], "tie")
+    waiting = dict(ada.outbox)
+    roster.assign(workspace, "Ada", Role.REVIEWER, [])
+    assert list(ada.save()) == [uid]
+    roster.assign(workspace, "Ada", Role.REVIEWER, ["d"])
+    ada.outbox = waiting
+    assert (ada.save(), len(at_the_desk(workspace))) == ({}, 1)
+
+
+def test_each_criterion_has_its_own_verdict_and_undo_takes_them_all(workspace, ada):
+    guideline.revise(workspace, "d", criteria=["help", "safety"])
+    card = ada.deal()[0]
+    uid = ada.post(card, "judge", answers={"help": "left", "safety": "right"})
+    ada.save()
+    assert [stored(workspace, "d")[0].outcome(name).winner for name in card["criteria"]] == ["a", "b"]
+    ada.post(card, "undo", target=uid)
+    ada.save()
+    assert [j.retracted for j in at_the_desk(workspace)] == [True, True]
+
+
+def test_a_reviewer_can_lift_only_a_restriction_that_is_theirs_alone(workspace, ada):
+    ben = Reviewer.named(workspace, "Ben", "d", selection={})
+    mine, his = ada.deal()[0], ben.deal()[0]
+    steps = [
+        (ada, mine, True),
+        (ben, his, False),
+        (ada, mine, False),
+        (ada, mine, True),
+        (ben, his, True),
+        (ben, his, False),
+    ]
+    states = []
+    for reviewer, card, on in steps:
+        reviewer.post(card, "restrict", restricted=on)
+        reviewer.save()
+        states.append(stored(workspace, "d")[0].restricted)
+    assert states == [True, True, False, True, True, True]
+
+
+def test_an_adjudicator_sees_every_judgment_and_adds_one(workspace, ada):
+    guideline.configure(workspace, "d", blind=True, overlap=2)
+    ada.finish(side_with("Good"))
+    ben = Reviewer.named(workspace, "Ben", "d")
+    first = ben.deal()[0]
+    ben.judge(first, side_with("Bad")(first), reason="Shorter.")
+    ben.finish(lambda card: "needs_review")
+    owner = Reviewer.named(
+        workspace, "Olga", "d", "owner", adjudicate=True, selection={"outcome": ["needs_review", "disputed"]}
+    )
+    held, disputed = owner.deal()
+    assert (held["id"], disputed["id"]) == (2, 1)
+    assert [(o["who"][:3], o["answer"], o.get("reason")) for o in disputed["opinions"]] == [
+        ("The", "left", None),
+        ("ada", "left", None),
+        ("ben", "right", "Shorter."),
+    ]
+    before = stored(workspace, "d")[0].judgments
+    owner.judge(disputed, "right")
+    case = stored(workspace, "d")[0]
+    assert (case.judgments[:-1], case.judgments[-1].tier, case.outcome().winner) == (before, Tier.ADJUDICATION, "b")
+
+
+def test_a_ranking_is_stored_as_given_and_an_unranked_candidate_neither_wins_nor_loses(workspace):
+    sides = [Candidate(word) for word in ("north", "south", "east", "west")]
+    store(workspace, "d", [Entry(Pair(Prompt("Which way?"), *two), [], lineup="l") for two in combinations(sides, 2)])
+    ada = Reviewer.named(workspace, "Ada", "d")
+    (card,) = ada.deal()
+    wanted = {"north": None, "south": 3, "east": 1, "west": 3}
+    ranks = [next(rank for word, rank in wanted.items() if word in html) for html in card["body"]["candidates"]]
+    uid = ada.judge(card, ranks)
+    outcomes = {
+        (c.pair.a.content, c.pair.b.content): c.outcome().winner or c.outcome().status for c in stored(workspace, "d")
+    }
+    assert outcomes == {
+        **{("north", other): Status.UNLABELLED for other in ("south", "east", "west")},
+        ("south", "east"): "b",
+        ("south", "west"): "tie",
+        ("east", "west"): "a",
+    }
+    with workspace.read() as connection:
+        assert connection.scalars(select(rankings.c.ranks)).all() == [list(wanted.values())]
+    assert ada.deal() == []
+    ada.post(card, "undo", target=uid)
+    ada.save()
+    assert [again["body"] for again in ada.deal()] == [card["body"]]
