@@ -73,7 +73,7 @@ def _account(download: Download) -> None:
     withheld_table(exported.judgments_withheld, "Judgments")
     if exported.written:
         address = escape(session.url(f"/api/exports/{download.token}"))
-        link = f'<a href="{address}" download data-download>fetch the file again</a>'
+        link = f'<a href="{address}" download data-download style="color: inherit">fetch the file again</a>'
         st.html(f"<p>The download has started. For an hour you can {link}.</p>{_START}", unsafe_allow_javascript=True)
     else:
         st.warning("No pair could be written, so there is nothing to download.")

@@ -6,9 +6,10 @@ from typing import NamedTuple
 
 import streamlit as st
 
+from preflab.model.content import text_of
 from preflab.model.dataset import Dataset
 from preflab.model.errors import PreflabError
-from preflab.pages import jobs, session
+from preflab.pages import jobs, session, tables
 from preflab.pages.text import errors_shown, plain
 from preflab.release import clearance, erasure
 from preflab.release.clearance import Flag, Piece
@@ -40,7 +41,7 @@ def show(workspace: Workspace, dataset_name: str) -> None:
         st.success("No pair is waiting to be cleared.")
     if cleared:
         _cleared(workspace, dataset, cleared)
-    _erase_any(dataset)
+    _erase_any(workspace, dataset)
 
 
 def _last_erasure(workspace: Workspace, dataset: Dataset) -> None:
@@ -48,7 +49,6 @@ def _last_erasure(workspace: Workspace, dataset: Dataset) -> None:
     with errors_shown():
         if erased := jobs.follow(workspace, key):
             st.session_state[key] = erased
-            st.session_state.pop(f"scan-{dataset.id}", None)
     if key in st.session_state:
         st.warning(plain("\n".join(line.replace("  ", "• ", 1) for line in st.session_state[key].lines())))
 
@@ -89,7 +89,7 @@ def _flagged(workspace: Workspace, dataset: Dataset, waiting: list[Flag]) -> Non
                     clearance.clear(workspace, dataset.name, chosen, basis)
                 st.rerun()
         if st.button(f"Erase {which}", disabled=not chosen):
-            _confirm_erasing(dataset, [flag.pair_id for flag in chosen])
+            _confirm_erasing(workspace, dataset, [flag.pair_id for flag in chosen])
 
 
 def _pair(dataset: Dataset, pair_id: int, pieces: list[Piece]) -> bool:
@@ -117,7 +117,7 @@ def _cleared(workspace: Workspace, dataset: Dataset, cleared: dict[int, dict[str
                     st.rerun()
 
 
-def _erase_any(dataset: Dataset) -> None:
+def _erase_any(workspace: Workspace, dataset: Dataset) -> None:
     with st.expander("Erase a pair that the scan did not flag"), errors_shown():
         with st.form(f"erase-by-id-{dataset.id}", border=False):
             typed = st.text_input("Pair IDs", placeholder="As Browse shows them, such as 12 40")
@@ -125,16 +125,24 @@ def _erase_any(dataset: Dataset) -> None:
         if asked:
             if not (pair_ids := typed_ids(typed)):
                 raise PreflabError("Give the ID of at least one pair.")
-            _confirm_erasing(dataset, pair_ids)
+            _confirm_erasing(workspace, dataset, pair_ids)
 
 
-@st.dialog("Erase for good?")
-def _confirm_erasing(dataset: Dataset, pair_ids: list[int]) -> None:
-    st.markdown(
-        f"This erases {some_ids(pair_ids)} and any twins, in every dataset, with the reasons given for them. They "
-        "cannot be imported again, and releases that hold them cannot be written again. Reviewers' verdicts wait "
-        "while the database is rewritten."
-    )
-    if st.button("Erase for good", type="primary"):
-        jobs.start(session.workspace(), f"erase-{dataset.id}", erasure.erase, dataset.name, pair_ids)
-        st.rerun()
+def _confirm_erasing(workspace: Workspace, dataset: Dataset, pair_ids: list[int]) -> None:
+    """Shows the first prompts, so that a mistyped ID is noticed."""
+    first = clearance.load(workspace, dataset.name, pair_ids[:5])
+    prompts = [{"Pair": str(case.id), "Prompt": text_of(case.pair.prompt.content)[-100:]} for case in first]
+
+    @st.dialog("Erase for good?", width="medium")
+    def ask() -> None:
+        st.markdown(
+            f"This erases {some_ids(pair_ids)} and any twins, in every dataset, with the reasons given for them. They "
+            "cannot be imported again, and releases that hold them cannot be written again. Reviewers' verdicts wait "
+            "while the database is rewritten."
+        )
+        tables.show(prompts, "Pairs to erase")
+        if st.button("Erase for good", type="primary"):
+            jobs.start(session.workspace(), f"erase-{dataset.id}", erasure.erase, dataset.name, pair_ids)
+            st.rerun()
+
+    ask()

@@ -18,6 +18,8 @@ from preflab.store import cases, clearances, datasets, events, exports, standing
 from preflab.store.database import batches
 from preflab.store.workspace import Workspace
 
+_AROUND = 60
+
 
 class Piece(Struct, frozen=True):
     """One email address, number or secret, with the words around it."""
@@ -47,7 +49,11 @@ def pieces_in(case: Case, secret: bytes) -> list[Piece]:
     text, found = scanned_text(case), {}
     for start, end, kind in matches(text):
         mark = f"{kind}:{hmac.digest(secret, text[start:end].encode(), 'sha256')[:8].hex()}"
-        before, after = text[max(start - 60, 0) : start].rpartition("\n")[2], text[end : end + 60].partition("\n")[0]
+        before, after = (
+            text[max(start - _AROUND, 0) : start].rpartition("\n")[2],
+            text[end : end + _AROUND].partition("\n")[0],
+        )
+        before, after = "…" * (len(before) == _AROUND) + before, after + "…" * (len(after) == _AROUND)
         found.setdefault(mark, Piece(kind, before, text[start:end], after, mark))
     return list(found.values())
 
@@ -112,7 +118,7 @@ def uncleared(
 ) -> list[Flag]:
     """What a release would withhold these pairs for or, without `pair_ids`, any pair."""
     if pair_ids:
-        flags = [flag(case, workspace.secret) for case in _load(workspace, dataset_name, sorted(set(pair_ids)))]
+        flags = [flag(case, workspace.secret) for case in load(workspace, dataset_name, sorted(set(pair_ids)))]
     else:
         flags = scan(workspace, dataset_name, progress)
     return waiting(flags, cleared(workspace, dataset_name), kind)
@@ -123,7 +129,7 @@ def pieces_of(workspace: Workspace, dataset_name: str, flags: Sequence[Flag]) ->
     marks = {found.pair_id: found.marks for found in flags}
     return {
         case.id: [piece for piece in pieces_in(case, workspace.secret) if piece.mark in marks[case.id]]
-        for case in _load(workspace, dataset_name, list(marks))
+        for case in load(workspace, dataset_name, list(marks))
     }
 
 
@@ -135,7 +141,7 @@ def still_shown(workspace: Workspace, dataset_name: str, flags: Sequence[Flag]) 
     return [found for found in flags if found.pair_id in shown]
 
 
-def _load(workspace: Workspace, dataset_name: str, pair_ids: Sequence[int]) -> Iterator[Case]:
+def load(workspace: Workspace, dataset_name: str, pair_ids: Sequence[int]) -> Iterator[Case]:
     dataset = datasets.find(workspace, dataset_name)
     with workspace.read() as connection:
         check_exist(connection, dataset, pair_ids)
