@@ -9,9 +9,9 @@ import numpy as np
 from sklearn.feature_extraction.text import CountVectorizer
 
 from preflab.audit.coefficients import RESAMPLES, coefficients, tally
-from preflab.audit.prompts import prompt_groups
 from tests.benchmarks.harness import Figure, invented_pairs
 from tests.unit.audit import oracles
+from tests.unit.audit.in_memory import prompt_groups
 from tests.unit.audit.real import real_prompts
 
 _QUERIES = 2000

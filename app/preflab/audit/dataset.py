@@ -44,11 +44,14 @@ class Split(Struct, frozen=True):
     assigned: int
     withheld: list[int]  # the IDs of pairs left without a split, since each would bridge two
     leaks: int  # pairs whose prompt is in two splits, which only imported splits can cause
+    is_off_target: bool  # some split has under half of its share
 
     def sentences(self) -> list[str]:
         said = [f"Assigned {counted(self.assigned, 'pair')}. Sizes: {listing(self.sizes)}."]
         if not self.assigned and not self.withheld and any(self.sizes.values()):
             said.append("Every pair already had a split, and none ever moves, whatever the ratios and the seed.")
+        elif self.is_off_target:
+            said.append("The sizes are far from the ratios: alike prompts stay together, and no pair ever moves.")
         if self.withheld:
             said.append(f"{pairs(len(self.withheld))} withheld, with a prompt that resembles those of two splits.")
         if self.leaks:
@@ -134,7 +137,7 @@ def split(
 ) -> Split:
     """Give a split to each pair that has none. A pair that has one never moves."""
     dataset = datasets.find(workspace, dataset_name)
-    checked_ratios(ratios)
+    shares = checked_ratios(ratios)
     with sources.one_at_a_time(workspace):  # an import or another split in between would spoil the plan
         index, listed = PromptIndex(), []
         with workspace.read() as connection:
@@ -158,7 +161,8 @@ def split(
     with workspace.write() as connection:
         findings.replace(connection, dataset.id, {BRIDGE: plan.withheld})
     sizes = dict.fromkeys(SPLITS, 0) | Counter(name for _, name, _ in placed)
-    return Split(sizes, len(plan.assigned), plan.withheld, len(leaks))
+    is_off_target = any(sizes[name] < len(placed) * share / 2 for name, share in shares.items())
+    return Split(sizes, len(plan.assigned), plan.withheld, len(leaks), is_off_target)
 
 
 def last_split(workspace: Workspace, dataset_name: str) -> LastSplit:

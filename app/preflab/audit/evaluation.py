@@ -1,5 +1,6 @@
 """The prompts of an evaluation file: preference rows in any layout, prompts in a column, or one to a line."""
 
+import csv
 from collections.abc import Collection, Iterator, Sequence
 from contextlib import closing
 from pathlib import Path
@@ -33,10 +34,10 @@ class EvaluationFile(NamedTuple):
         """Rows that cannot be read are listed, so that the report can say what was not compared."""
         name = self.path.name.encode(errors="replace").decode()
         try:
-            rows = list(self._lines() if name.lower().endswith(".txt") else self._rows(name))
+            rows = list(self._rows(name))
         except (UnicodeError, LookupError) as error:
             raise PreflabError(f"{name} cannot be decoded: {error}. Name its encoding with --encoding.") from None
-        except PreflabError as error:
+        except (PreflabError, csv.Error) as error:
             raise PreflabError(f"{name}: {str(error).removeprefix(f'{name}: ')}") from None
         prompts = [(number, prompt) for number, prompt in rows if prompt and _has_words(prompt)]
         if not prompts:
@@ -47,8 +48,28 @@ class EvaluationFile(NamedTuple):
         with self.path.open(encoding=self.encoding or "utf-8-sig") as lines:
             yield from ((number, Prompt(line.rstrip("\n"))) for number, line in enumerate(lines, 1))
 
+    def _has_one_column(self) -> bool:
+        with self.path.open(encoding=self.encoding or "utf-8-sig", errors="replace") as lines:
+            return fold(lines.readline(200).strip().strip('"')) in self._titles()
+
+    def _only_column(self) -> Iterator[tuple[int, Prompt]]:
+        """Such a table has no separator to find, and its commas are often left unquoted."""
+        with self.path.open(encoding=self.encoding or "utf-8-sig", newline="") as lines:
+            rows = enumerate(csv.reader(lines), 1)
+            yield from ((number, Prompt(",".join(cells))) for number, cells in rows if number > 1)
+
+    def _offered(self) -> Sequence[Sequence[str]]:
+        return [self.columns] if self.columns else _USUAL_COLUMNS
+
+    def _titles(self) -> set[str]:
+        return {fold(columns[0]) for columns in self._offered()}
+
     def _rows(self, name: str) -> Iterator[tuple[int, Prompt | None]]:
-        """As an import would read it, so that its prompts are put together as the dataset's were."""
+        """Preference rows are read as an import would, so that prompts are put together as the dataset's were."""
+        if name.lower().endswith(".txt"):
+            return self._lines()
+        if self._has_one_column():
+            return self._only_column()
         if self.columns:
             return self._by_column(name)
         try:
@@ -65,18 +86,17 @@ class EvaluationFile(NamedTuple):
                 yield row.number, None if isinstance(row, Refusal) or not row.entries else row.entries[0].pair.prompt
 
     def _by_column(self, name: str, only: Collection[int] = ()) -> Iterator[tuple[int, Prompt | None]]:
-        offered = [tuple(self.columns)] if self.columns else _USUAL_COLUMNS
-        titles = {fold(columns[0]) for columns in offered}
+        offered, titles = self._offered(), self._titles()
         hints = Hints(Options(encoding=self.encoding), lambda cells: not titles.isdisjoint(map(fold, cells)))
         speller, is_found = Speller(column for columns in offered for column in columns), False
         names: list[str] = []
         with self.path.open("rb") as file, closing(containers.read(file, name, hints)) as rows:
             for row in (row for row in rows if not only or row.number in only):
-                found = []
+                found: Sequence[Prompt | None] = []
                 if isinstance(row, RawRow) and not row.fault:
                     names, found = names or list(row.values), _prompts(row.values, speller, offered)
                 is_found |= bool(found)
-                yield from [(row.number, prompt) for prompt in found] or [(row.number, None)]
+                yield from ((row.number, prompt) for prompt in found or [None])
         if names and not is_found and not only:
             place = f"in the column {listed(self.columns)}" if self.columns else "under any usual name"
             raise PreflabError(

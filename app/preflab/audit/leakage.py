@@ -1,6 +1,6 @@
 """Prompts that are on both sides of a boundary: between two splits, or between a dataset and an evaluation file."""
 
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 
 import numpy as np
 from msgspec import Struct
@@ -9,7 +9,6 @@ from preflab.audit.arrays import Ints
 from preflab.audit.prompts import PromptIndex
 from preflab.audit.similarity import NONE
 from preflab.model.content import Prompt
-from preflab.model.dataset import Case
 
 
 class Leak(Struct, frozen=True, gc=False):
@@ -31,17 +30,13 @@ class Evaluation(Struct, frozen=True):
     numbered_by: str = "row"
 
 
-def leaks(cases: Iterable[Case], mentions: Mapping[int, Sequence[str]] | None = None) -> list[Leak]:
-    """One leak for each pair that has any. `mentions` has the other splits under which a pair's rows were imported."""
-    index = PromptIndex()
-    placed = [(case.id, case.split, index.add_pair(case.pair)) for case in cases if case.split is not None]
-    return leaks_among(index, placed, mentions or {})
-
-
 def leaks_among(
     index: PromptIndex, placed: Sequence[tuple[int, str, int]], mentions: Mapping[int, Sequence[str]]
 ) -> list[Leak]:
-    """As `leaks`, for pairs given as ID, split and prompt number."""
+    """One leak for each pair that has any. Pairs are given as ID, split and prompt number.
+
+    `mentions` has the other splits under which a pair's rows were imported.
+    """
     codes: dict[str, int] = {}
     splits = np.array([codes.setdefault(split, len(codes)) for _, split, _ in placed], int)
     prompts = np.array([prompt for _, _, prompt in placed], int)

@@ -3,7 +3,6 @@
 import hashlib
 import re
 from array import array
-from collections.abc import Iterable
 from functools import cached_property
 
 import numpy as np
@@ -106,9 +105,3 @@ class PromptIndex:
         """A label for each of some prompt numbers: the same for those that are the same or nearly, directly or not."""
         distinct, which = np.unique(prompts, return_inverse=True)
         return self.sets.clusters(distinct)[which]
-
-
-def prompt_groups(prompts: Iterable[str]) -> list[int]:
-    """A label for each prompt: the same for prompts that are the same or nearly the same."""
-    index = PromptIndex()
-    return list(index.groups(np.array([index.add(Prompt(text)) for text in prompts], int)).tolist())

@@ -6,17 +6,15 @@ between the two sides' features.
 
 import warnings
 from array import array
-from collections.abc import Sequence
 from functools import cached_property
 
 import numpy as np
 from msgspec import Struct
 from scipy import sparse
 from scipy.special import expit
-from threadpoolctl import threadpool_limits
+from threadpoolctl import threadpool_limits  # type: ignore[import-untyped]
 
 from preflab.audit.arrays import Floats, Ints, offsets, ranges
-from preflab.audit.prompts import prompt_groups
 from preflab.audit.shares import Share, share
 from preflab.audit.words import BATCH_CHARACTERS, as_sets, word_hashes
 
@@ -135,12 +133,3 @@ def accuracy(margins: Floats, independent: int | None = None) -> Share:
     right = share(int((margins > 0).sum() + (margins == 0).sum() // 2), len(margins), independent)
     assert right is not None
     return right
-
-
-def reward_scores(records: Sequence[tuple[str, str, str]]) -> RewardScores | None:
-    """Cross-validate on (prompt, chosen, rejected) texts."""
-    responses = Responses()
-    sides = np.array([(responses.add(chosen), responses.add(rejected)) for _, chosen, rejected in records], int)
-    groups = np.array(prompt_groups(prompt for prompt, _, _ in records), int)
-    result = cross_validate(responses, *sides.reshape(-1, 2).T, groups=groups)
-    return result.scores if result else None

@@ -27,12 +27,6 @@ EXAMPLES = 3
 _READING = 0.65  # of the whole time
 
 
-def audit_list(cases: Sequence[Case], options: Options | None = None) -> Report:
-    """The report on a few cases in memory."""
-    report, _ = examine("", cases, options or Options())
-    return with_excerpts(report, lambda ids: [case for case in cases if case.id in ids])
-
-
 def examine(
     name: str, cases: Iterable[Case], options: Options, total: int = 0, progress: Progress = silent
 ) -> tuple[Report, dict[str, list[int]]]:

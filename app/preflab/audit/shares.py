@@ -1,6 +1,7 @@
 """A share with its sample size and interval, and the test for one that is too lopsided to be chance."""
 
 from math import sqrt
+from typing import SupportsInt
 
 from msgspec import Struct
 from scipy.special import bdtr
@@ -30,7 +31,7 @@ class Share(Struct, frozen=True):
         return abs(2 * self.count - self.n) / (2 * self.n) >= margin and chance * comparisons < SIGNIFICANCE
 
 
-def share(count: int, n: int, independent: int | None = None) -> Share | None:
+def share(count: SupportsInt, n: int, independent: int | None = None) -> Share | None:
     """None where there is nothing to take a share of."""
     if not n:
         return None

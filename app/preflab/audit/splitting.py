@@ -3,7 +3,7 @@
 import math
 import re
 from collections import Counter, defaultdict
-from collections.abc import Iterable, Sequence
+from collections.abc import Sequence
 
 import numpy as np
 from msgspec import Struct
@@ -12,7 +12,6 @@ from preflab.audit.arrays import Ints
 from preflab.audit.leakage import matches_across
 from preflab.audit.prompts import PromptIndex, digest
 from preflab.audit.similarity import NONE
-from preflab.model.dataset import Case
 from preflab.model.errors import PreflabError
 
 SPLITS = ("train", "validation", "test")
@@ -45,17 +44,14 @@ def checked_ratios(ratios: Sequence[float]) -> dict[str, float]:
     return {split: ratio / sum(ratios) for split, ratio in zip(SPLITS, ratios, strict=True)}
 
 
-def plan_split(cases: Iterable[Case], ratios: Sequence[float] = RATIOS, seed: int = 0) -> Plan:
-    """Place the cases that have no split. The plan depends on the prompts and the seed, not on the cases' order."""
-    checked_ratios(ratios)
-    index = PromptIndex()
-    return plan_among(index, [(case.id, case.split, index.add_pair(case.pair)) for case in cases], ratios, seed)
-
-
 def plan_among(
     index: PromptIndex, pairs: Sequence[tuple[int, str | None, int]], ratios: Sequence[float], seed: int
 ) -> Plan:
-    """As `plan_split`, for pairs given as ID, split and prompt number."""
+    """Place the pairs, each given as ID, split and prompt number, that have no split.
+
+    The plan depends on the prompts and the seed, and not on the order of the pairs.
+    """
+    shares = checked_ratios(ratios)
     settled: dict[str, list[int]] = defaultdict(list)
     newcomers: dict[int, list[int]] = defaultdict(list)
     for pair, split, prompt in pairs:
@@ -86,7 +82,7 @@ def plan_among(
         else:
             unattached.append((digest(f"{seed} {min(keys[prompt] for prompt in prompts)}".encode()), members))
     sizes = Counter({split: len(prompts) for split, prompts in settled.items()}) + Counter(assigned.values())
-    assigned |= _deal([members for _, members in sorted(unattached)], sizes, checked_ratios(ratios))
+    assigned |= _deal([members for _, members in sorted(unattached)], sizes, shares)
     return Plan(assigned, sorted(withheld))
 
 

@@ -129,7 +129,8 @@ class Survey:
     def add(self, case: Case) -> Seen:
         pair, prompt = case.pair, case.pair.prompt
         has_text = pair.a.content is not None and pair.b.content is not None
-        seen = Seen(self.size, case, *map(text_of, (prompt.content, pair.a.content, pair.b.content)), has_text)
+        question, a, b = map(text_of, (prompt.content, pair.a.content, pair.b.content))
+        seen = Seen(self.size, case, question, a, b, has_text)
         self.size += 1
         self.responses.add(seen.a)
         self.responses.add(seen.b)

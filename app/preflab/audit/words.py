@@ -42,7 +42,9 @@ def _classes() -> NDArray[np.uint8]:
 @cache
 def _powers(bits: int) -> tuple[Hashes, Hashes]:
     """The first 2**bits powers of the base, and of its inverse, modulo 2**64."""
-    up, down = (np.cumprod(np.full(1 << bits, base, np.uint64)) for base in (_BASE, pow(_BASE, -1, 1 << 64)))
+    up, down = (
+        np.full(1 << bits, base, np.uint64).cumprod(dtype=np.uint64) for base in (_BASE, pow(_BASE, -1, 1 << 64))
+    )
     return up, down
 
 

@@ -1,11 +1,13 @@
 """The sections of an audit's report."""
 
+from collections.abc import Mapping
+
 import streamlit as st
 
 from preflab.audit import figures, html
 from preflab.audit.report import Finding, Report
 from preflab.audit.wording import counted
-from preflab.pages import shell
+from preflab.pages import shell, tables
 from preflab.pages.text import plain
 
 COLOUR = "#5c7cfa"  # clear on a light page and on a dark one
@@ -51,12 +53,12 @@ def _agreement(report: Report) -> None:
     if len(panels) > 1:
         name = st.selectbox("Among", list(panels), report.agreement.headline or 0, width=400)
     panel = panels[name]
-    st.table(figures.panel_table(panel), border="horizontal", hide_index=True, hide_header=True, width="content")
+    tables.show(figures.panel_table(panel), "Agreement")
     if panel.annotator_pairs:
         st.subheader("Cohen's kappa", anchor=False)
         st.caption("For the annotators with the most pairs in common. `preflab audit --json` lists the rest.")
         _chart(figures.kappa_chart(panel))
-        st.dataframe(figures.kappa_table(panel), hide_index=True)
+        tables.show(figures.kappa_table(panel), "Cohen's kappa")
 
 
 def _models(report: Report) -> None:
@@ -68,8 +70,7 @@ def _models(report: Report) -> None:
         st.markdown(plain(sentence))
     for chart in figures.model_charts(report):
         _chart(chart)
-    if report.models:
-        st.dataframe(figures.model_table(report), hide_index=True)
+    tables.show(figures.model_table(report), "Models")
 
 
 def _chart(chart: figures.Chart) -> None:
@@ -80,7 +81,7 @@ def _chart(chart: figures.Chart) -> None:
     along = {"type": "quantitative", "scale": {"domain": [chart.low, chart.high]}, "axis": ticks}
     names = {"title": None, "labelLimit": 360, "labelOverlap": False, "labelFlush": False, "labelFontSize": 13}
     row = {"y": {"field": "label", "type": "nominal", "sort": None, "axis": names | {"grid": True, "gridOpacity": 0.5}}}
-    marks = [
+    marks: list[tuple[dict[str, object], Mapping[str, object]]] = [
         ({"type": "rule", "strokeDash": [4, 4], "color": "gray"}, {"x": {"datum": chart.reference}}),
         ({"type": "rule", "size": 2}, row | {"x": along | {"field": "low"}, "x2": {"field": "high"}}),
         ({"type": "circle", "size": 90, "opacity": 1}, row | {"x": along | {"field": "value"}}),

@@ -1,6 +1,6 @@
 from preflab.audit import figures
-from preflab.audit.run import audit_list
 from preflab.model.judgment import Judgment, Tier, Verdict
+from tests.unit.audit.in_memory import audit_list
 from tests.unit.audit.invented import case
 
 

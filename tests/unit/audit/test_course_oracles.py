@@ -16,9 +16,7 @@ from scipy import optimize, sparse
 from preflab.audit import reward_model
 from preflab.audit.bradley_terry import strengths
 from preflab.audit.coefficients import agreement_of
-from preflab.audit.leakage import leaks
-from preflab.audit.run import audit_list
-from preflab.audit.splitting import SPLITS, plan_split
+from preflab.audit.splitting import SPLITS
 from preflab.course.catalogue import BUILT_IN
 from preflab.exporting.exporter import Choice, export_file
 from preflab.importing.importer import import_file
@@ -28,6 +26,7 @@ from preflab.model.content import Candidate, Pair, Prompt
 from preflab.model.dataset import Case
 from preflab.model.judgment import OVERALL, Judgment, Tier, Verdict, latest
 from preflab.model.outcome import outcome
+from tests.unit.audit.in_memory import audit_list, leaks, plan_split
 
 
 def solution(exercise):

@@ -38,6 +38,7 @@ FILES = {
     "turns.jsonl": json.dumps({"turns": QUESTIONS}).encode(),
     "table.csv": f"id;question\r\n1;{QUESTIONS[0]}\r\n2;\r\n3;{QUESTIONS[1]}\r\n".encode("utf-8-sig"),
     "one-column.csv": f'prompt\n"{QUESTIONS[0]}"\n{QUESTIONS[1]}\n'.encode(),
+    "unquoted.csv": "\r\n".join(["Question", *QUESTIONS]).encode("utf-8-sig"),
     "lines.txt": "\r\n\r\n".join(QUESTIONS).encode("utf-8-sig"),
 }
 

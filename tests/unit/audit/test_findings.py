@@ -5,11 +5,12 @@ from msgspec import structs
 from preflab.audit import html
 from preflab.audit.check import all_checks
 from preflab.audit.leakage import Evaluation
-from preflab.audit.run import audit_list, examine
+from preflab.audit.run import examine
 from preflab.audit.survey import Options
 from preflab.model.content import Asset, Candidate, Prompt
 from preflab.model.errors import PreflabError
 from preflab.model.judgment import Judgment, Note, Tier, Verdict
+from tests.unit.audit.in_memory import audit_list
 from tests.unit.audit.invented import PLANTERS, case, clean, planted
 
 

@@ -8,9 +8,8 @@ from hypothesis import strategies as st
 from scipy.special import expit
 
 from preflab.audit.bradley_terry import MODEL_LIMIT, strengths
-from preflab.audit.reward_model import reward_scores
-from preflab.audit.run import audit_list
 from preflab.model.judgment import Judgment, Tier, Verdict
+from tests.unit.audit.in_memory import audit_list, reward_scores
 from tests.unit.audit.invented import answer, case, words
 
 WINNERS = (evalica.Winner.X, evalica.Winner.Y, evalica.Winner.Draw)

@@ -6,10 +6,11 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from preflab.audit.leakage import matches_across
-from preflab.audit.prompts import PromptIndex, prompt_groups
+from preflab.audit.prompts import PromptIndex
 from preflab.audit.similarity import NONE
 from preflab.model.content import Asset, Prompt
 from tests.unit.audit import oracles
+from tests.unit.audit.in_memory import prompt_groups
 from tests.unit.audit.invented import SYSTEM, VOCABULARY, case, chat, words
 from tests.unit.audit.real import real_prompts
 

@@ -5,10 +5,10 @@ import pytest
 from hypothesis import given, settings
 from msgspec import structs
 
-from preflab.audit.leakage import Leak, leaks
-from preflab.audit.splitting import plan_split
+from preflab.audit.leakage import Leak
 from preflab.model.errors import PreflabError
 from tests.unit.audit import oracles
+from tests.unit.audit.in_memory import leaks, plan_split
 from tests.unit.audit.invented import case, window, words
 from tests.unit.audit.test_prompts import families
 

@@ -24,7 +24,7 @@ class Duplicate(Check):
     def conclude(self, survey: Survey) -> Result:
         first = _first_with_same(survey.pairs.twin)
         copies = np.flatnonzero(first != np.arange(survey.size))
-        instances = (("The second pair repeats the first.", [first[row], row]) for row in copies)
+        instances = (("The second pair repeats the first.", [first[row], row]) for row in copies.tolist())
         return Result(f"{pairs(len(copies))} with the same content as an earlier pair.", copies, instances)
 
 
