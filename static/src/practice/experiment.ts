@@ -34,6 +34,7 @@ export function experiment(lesson: Lesson, bench: Bench): HTMLElement {
     status.textContent = `You predicted ${foreseen.length} of ${rows.length}. This is not recorded.`;
   }
 
+  const look = button("Open example.py", () => bench.drafts.show("example"));
   const start = button("Try them", run, { disabled: true });
-  return h("div", { "data-testid": "experiment" }, rendered(intro), ...rows.map((row) => row.element), h("p", { class: "row" }, start, status));
+  return h("div", { "data-testid": "experiment" }, rendered(intro), ...rows.map((row) => row.element), h("p", { class: "row" }, look, start, status));
 }

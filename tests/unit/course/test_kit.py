@@ -1,5 +1,7 @@
 import hashlib
 import platform
+import subprocess
+import sys
 import zipfile
 from dataclasses import replace
 from io import BytesIO
@@ -71,6 +73,12 @@ def test_importing_the_finished_function_fails_although_the_kit_holds_it(kit):
 def test_a_file_that_is_not_utf8_is_named(kit):
     (kit / PRACTICE).write_text(FIRST.solution, encoding="utf-16")
     assert f"Cannot read {PRACTICE} as UTF-8" in pytest_in(kit, "-x").stdout
+
+
+def test_a_file_runs_without_checks_and_can_import_the_learners_own(kit):
+    (kit / PRACTICE).write_text(FIRST.solution)
+    command = [sys.executable, "-S", "run.py", f"{FIRST.name}/my_inputs.py"]
+    assert b"Records kept, of five: 0" in subprocess.check_output(command, cwd=kit)
 
 
 def test_an_update_replaces_only_what_the_learner_left_alone(kit):
