@@ -7,6 +7,7 @@ from preflab.audit.coefficients import Estimate
 from preflab.audit.report import Finding, Panel, Report
 from preflab.audit.shares import Share, share
 from preflab.audit.wording import counted, listing
+from preflab.model.judgment import OVERALL
 
 Table = list[dict[str, str | int]]
 
@@ -52,8 +53,13 @@ def overview(report: Report) -> str:
     words = f"{counted(report.pairs, 'pair')} on {counted(report.prompts, 'prompt')}"
     words += f", with {counted(report.judgments, 'standing judgment')}."
     if report.outcomes:
-        words += f" Outcomes under {report.criterion}: {listing(report.outcomes)}."
+        words += f" Outcomes{_under(report)}: {listing(report.outcomes)}."
     return f"{words} Splits: {listing(report.splits)}." if report.splits else words
+
+
+def _under(report: Report) -> str:
+    criteria = {report.criterion, *(panel.criterion for panel in report.agreement.panels)}
+    return "" if criteria == {OVERALL} else f" under {report.criterion}"
 
 
 def by_urgency(report: Report) -> list[Finding]:
@@ -63,7 +69,7 @@ def by_urgency(report: Report) -> list[Finding]:
 
 def headline(report: Report) -> str:
     if report.agreement.headline is None:
-        return f"Not enough data for agreement: no pair has two votes under {report.criterion}."
+        return f"Not enough data for agreement: no pair has two votes{_under(report)}."
     panel = report.agreement.panels[report.agreement.headline]
     sentence = (
         f"Krippendorff's alpha{', unordered' if panel.order_from_label else ''} for {panel_name(report, panel)}: "

@@ -94,6 +94,7 @@ def test_one_answer_that_beats_many_is_no_pattern():
     longer = report.finding("length_bias").shares["Longer wins"]
     assert (longer.count, longer.n, longer.independent) == (60, 60, 1)
     assert longer.low < 0.5
+    assert report.finding("length_bias").result.endswith("on too few answers to be flagged.")
 
 
 def test_a_leading_space_on_every_rejected_answer_is_a_tell():

@@ -31,6 +31,8 @@ class LengthBias(Check):
                 note = "The winner has {:,} characters, and the loser {:,}."
                 widest = np.argsort(-lead, kind="stable")[: min(30, np.count_nonzero(lead > 0))]
                 instances += [(note.format(lengths[winners[i]], lengths[losers[i]]), [rows[i]]) for i in widest]
+            elif abs(longer.value - 0.5) >= MARGIN:
+                sentences.append("That leans one way, but on too few answers to be flagged.")
         if not shares:
             return not_checked("No pair with a winner has two texts of different lengths.")
         return Result(" ".join(sentences), flagged, instances, shares)

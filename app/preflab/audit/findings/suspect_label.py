@@ -24,7 +24,7 @@ class SuspectLabel(Check):
                 f"The reward model needs {ENOUGH_PAIRS} pairs of texts with a winner, on several prompts."
             )
         if survey.reward.scores.accuracy.low <= 0.5:
-            return not_checked("The reward model does no better than chance, so its disagreements mean nothing.")
+            return not_checked("The reward model is not clearly better than chance, so its doubts are not used.")
         rows, belief = survey.decided(survey.criterion, texts_only=True).rows, survey.reward.belief
         doubted = np.argsort(belief, kind="stable")[: np.count_nonzero(belief < DOUBT)]
         sentence = f"{pairs(len(doubted))} whose winner the reward model gives less than a {DOUBT:.0%} chance"
