@@ -7,6 +7,7 @@ import threading
 from collections.abc import Callable
 from typing import IO, Any, Generic, TypeVar
 
+from preflab import logs
 from preflab.model.errors import PreflabError, Unavailable
 from preflab.store.workspace import Workspace
 
@@ -66,5 +67,6 @@ def _work(calls: IO[bytes], replies: IO[bytes]) -> None:
 
 
 if __name__ == "__main__":
+    logs.start()
     replies, sys.stdout = sys.stdout.buffer, sys.stderr  # a library that prints must not write into the replies
     _work(sys.stdin.buffer, replies)

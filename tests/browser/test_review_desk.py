@@ -11,7 +11,8 @@ from preflab.store.gold import Gold
 from tests.browser.desk import Desk, new_dataset, verdicts
 from tests.factories import entry, stored
 
-RICH = "# Title\n\n| a | b |\n|---|---|\n| 1 | $x^2$ |\n\n```python\nif x:  # note\n    print('y', 2)\n```\n\nمرحبا 你好\n\n"
+RICH = "# Title\n\n| a | b |\n|---|---|\n| 1 | $x^2$ |\n\n"
+RICH += "```python\nif x:  # note\n    print('y', 2)\n```\n\nمرحبا 你好\n\n"
 DRAWING = b'<svg xmlns="http://www.w3.org/2000/svg" width="40" height="30"><rect width="40" height="30"/></svg>'
 
 

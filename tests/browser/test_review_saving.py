@@ -10,7 +10,8 @@ from tests.harness import Server
 WITNESS = """(prompt) => {
     const root = prompt.getRootNode();
     window.seen = [];
-    addEventListener("keydown", ({key}) => seen.push([root.querySelector("[data-testid=prompt]")?.textContent, key]), true);
+    const shown = () => root.querySelector("[data-testid=prompt]")?.textContent;
+    addEventListener("keydown", ({key}) => seen.push([shown(), key]), true);
 }"""
 
 

@@ -102,16 +102,22 @@ def assets_agree(one: Pair, other: Pair) -> bool:
     )
 
 
+def _bare(content: Content | None, role: str) -> Content | None:
+    """One plain turn says what its text says."""
+    if isinstance(content, list) and len(content) == 1 and len(turn := content[0]) == 2 and turn.get("role") == role:
+        return text if isinstance(text := turn.get("content"), str) else content
+    return content
+
+
 def substance(candidate: Candidate) -> bytes:
     """What a candidate says or shows, whatever its ID and model."""
-    asset = candidate.asset
-    return _canonical(
-        {"asset": asset.sha256 or asset.name} if asset and candidate.content is None else candidate.content
-    )
+    if candidate.asset and candidate.content is None:
+        return _canonical({"asset": candidate.asset.sha256 or candidate.asset.name})
+    return _canonical(_bare(candidate.content, "assistant"))
 
 
 def twin_key(pair: Pair) -> bytes:
     """The same for pairs with the same content, in either order and under any IDs. Tombstones store it."""
     prompt = pair.prompt
-    head = (prompt.content, prompt.tools, [image.sha256 or image.name for image in prompt.images])
+    head = (_bare(prompt.content, "user"), prompt.tools, [image.sha256 or image.name for image in prompt.images])
     return _digest(head, substance(pair.a), substance(pair.b))

@@ -9,8 +9,7 @@ from streamlit.delta_generator import DeltaGenerator
 from preflab.model.account import Role
 from preflab.model.outcome import Status
 from preflab.model.progress import Progress
-from preflab.pages import browse_pair, filters, session, shell
-from preflab.pages.text import plain
+from preflab.pages import browse_pair, filters, session, shell, widgets
 from preflab.review import browsing
 from preflab.review.search import Place
 from preflab.store.selections import Selection
@@ -90,12 +89,9 @@ def _results(workspace: Workspace, name: str, selection: Selection) -> None:
         shell.link("review", "Open as a queue", dataset=name, **(query or {"queue": "all"}))
         if workspace.allows(Role.OWNER) and query:
             shell.link("review", "Adjudicate these", dataset=name, queue="adjudicate", **query)
-    with st.container(key="results"):
-        for line in lines:
-            with st.container(horizontal=True, vertical_alignment="center", horizontal_alignment="distribute"):
-                shell.link("browse", plain(line.excerpt), dataset=name, pair=str(line.place.id))
-                badge = browse_pair.badge(line.status) if line.status else ""
-                st.caption(f"{plain(' · '.join(line.details))} {badge}", width="content")
+    widgets.mount(
+        "results", [{"href": session.url("/browse", dataset=name, pair=line.place.id), "line": line} for line in lines]
+    )
 
 
 def _turn_to(starts: list[Place]) -> None:

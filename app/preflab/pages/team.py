@@ -1,5 +1,7 @@
 """For the lead of a dataset: progress, settings, the guideline and gold pairs."""
 
+from math import ceil
+
 import streamlit as st
 
 from preflab.model import times
@@ -34,7 +36,7 @@ def show() -> None:
 
 def _progress(dataset: Dataset, overview: Overview) -> None:
     totals, hours = overview.totals, overview.hours_left
-    left = _NOT_YET if hours is None else f"{hours:,.1f} h" if hours >= 1 else f"{hours * 60:.0f} min"
+    left = _NOT_YET if hours is None else f"{hours:,.1f} h" if hours >= 1 else f"{ceil(hours * 60)} min"
     with st.container(horizontal=True):
         st.metric("Pairs reviewed", f"{totals.pairs - totals.open:,} of {totals.pairs:,}", border=True)
         st.metric("Verdicts still asked for", f"{totals.seats:,}", border=True)

@@ -12,7 +12,7 @@ from preflab.model.content import Asset, Candidate, text_of
 from preflab.model.dataset import Case, Dataset, Guideline
 from preflab.model.errors import NotFound
 from preflab.model.judgment import Judgment, Tier, Verdict, latest
-from preflab.model.outcome import outcome
+from preflab.model.outcome import Status, outcome
 from preflab.rendering import raw
 from preflab.rendering.content import Renderer
 from preflab.review import subject, tickets
@@ -95,9 +95,11 @@ def _supplied_winner(case: Case) -> Verdict | None:
 
 
 def _criteria(case: Case, guideline: Guideline, purpose: Purpose) -> tuple[str, ...]:
-    """A dispute under a criterion that the guideline has since dropped must still be possible to settle."""
-    judged = [j.criterion for j in latest(case.judgments)] if purpose is Purpose.ADJUDICATE else []
-    return tuple(dict.fromkeys((*guideline.criteria, *judged)))
+    """An adjudicator is asked what is unsettled, also under a criterion that the guideline has since dropped."""
+    if purpose is not Purpose.ADJUDICATE:
+        return guideline.criteria
+    every = tuple(dict.fromkeys((*guideline.criteria, *(judgment.criterion for judgment in latest(case.judgments)))))
+    return tuple(name for name in every if case.outcome(name).status not in (Status.DECIDED, Status.TIE)) or every
 
 
 def _titles(count: int, chosen: Verdict | None) -> list[str]:

@@ -167,7 +167,6 @@ quarantine = Table(
     _need("rule", Text),  # of the first problem, for grouping
     _need("problems", Json),
     Column("content", Json),  # none once erased
-    _ref("repaired_by", "sources", nullable=True),
     Index("quarantine_by_rule", "source_id", "rule", "id"),
 )
 

@@ -69,6 +69,6 @@ def test_the_keys_that_workspaces_store_have_not_changed():
     pair = Pair(Prompt([{"role": "user", "content": "é?"}]), Candidate("b", id="1", model="m"), Candidate("a"), id="7")
     assert (identity(pair)[0].hex(), twin_key(pair).hex()) == (
         "f188f6fdd7486b3b6b88a51b3b12c684",
-        "f87b7895bcf6dcdbb31e145f489eba30",
+        "c43206eef20b832dcd96daf14769d2ac",
     )
     assert identity(pair.swapped()) == (identity(pair)[0], not identity(pair)[1])

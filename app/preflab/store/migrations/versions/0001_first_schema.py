@@ -280,8 +280,6 @@ def _create_tables() -> None:
         sa.Column("rule", sa.Text(), nullable=False),
         sa.Column("problems", sa.Text(), nullable=False),
         sa.Column("content", sa.Text()),
-        sa.Column("repaired_by", sa.Integer()),
-        sa.ForeignKeyConstraint(["repaired_by"], ["sources.id"]),
         sa.ForeignKeyConstraint(["source_id"], ["sources.id"]),
         sa.PrimaryKeyConstraint("id"),
     )

@@ -1,0 +1,120 @@
+"""preflab from Python. This module is the public interface: the others may change in any version."""
+
+from collections.abc import Iterator, Mapping, Sequence
+from pathlib import Path
+from typing import TYPE_CHECKING, Any, Self
+
+import msgspec
+from msgspec import Struct
+
+from preflab.exporting.exporter import Choice, Exported, export_file
+from preflab.exporting.selection import one_criterion
+from preflab.importing.importer import import_file
+from preflab.importing.options import Options, parse_labels, parse_roles
+from preflab.importing.report import ImportReport
+from preflab.model.content import Candidate, Pair
+from preflab.model.errors import CheckFailed, PreflabError
+from preflab.model.judgment import Judgment, Verdict
+from preflab.model.outcome import Status
+from preflab.model.progress import Progress, silent
+from preflab.store import cases, datasets, workspace
+
+if TYPE_CHECKING:
+    from preflab.audit.report import Report
+
+__all__ = ["CheckFailed", "PairOutcome", "PreflabError", "Status", "Verdict", "Workspace"]
+
+
+class PairOutcome(Struct, frozen=True):
+    """What one pair's judgments add up to. `chosen` and `rejected` are None unless `status` is `decided`."""
+
+    id: int
+    pair: Pair
+    status: Status
+    chosen: Candidate | None
+    rejected: Candidate | None
+    judgments: list[Judgment]  # the whole history, under every criterion
+    split: str | None
+    restricted: bool
+
+
+class Workspace:
+    """A workspace, opened with an owner's rights. The app may be running on it at the same time."""
+
+    def __init__(self, folder: str | Path | None = None, database_url: str | None = None) -> None:
+        self._workspace = workspace.Workspace.open(folder, database_url)
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *error: object) -> None:
+        self.close()
+
+    def close(self) -> None:
+        self._workspace.close()
+
+    def datasets(self) -> list[str]:
+        return [dataset.name for dataset in datasets.listed(self._workspace)]
+
+    def import_file(
+        self,
+        path: str | Path,
+        dataset: str,
+        *,
+        map: Mapping[str, str | Sequence[str]] | None = None,
+        labels: Mapping[Any, str] | None = None,
+        assets: str | Path | None = None,
+        progress: Progress = silent,
+        **options: str | bool | None,
+    ) -> ImportReport:
+        """As `preflab import`. `options` are `format`, `split`, `encoding`, `dates`, `sheet`, `header`, `model_labelled`."""
+        if unknown := options.keys() - set(Options.__struct_fields__):
+            raise TypeError(f"import_file() has no option {min(unknown)!r}")
+        columns = {role: [given] if isinstance(given, str) else given for role, given in (map or {}).items()}
+        mapping = {
+            "roles": parse_roles(f"{role}={column}" for role, given in columns.items() for column in given),
+            "labels": parse_labels(f"{value}={meaning}" for value, meaning in (labels or {}).items()),
+        }
+        chosen = msgspec.convert(options | mapping, Options)
+        return import_file(self._workspace, path, dataset, chosen, assets=assets, progress=progress)
+
+    def outcomes(self, dataset: str, criterion: str | None = None) -> Iterator[PairOutcome]:
+        """Every pair in order of import, from one snapshot, a few hundred in memory at a time."""
+        found = datasets.find(self._workspace, dataset)
+        with self._workspace.read() as connection:
+            criterion = one_criterion(connection, found, criterion)
+            for case in cases.stream(connection, found):
+                outcome, pair = case.outcome(criterion), case.pair
+                sides = {Verdict.A: (pair.a, pair.b), Verdict.B: (pair.b, pair.a), None: (None, None)}[outcome.winner]
+                yield PairOutcome(case.id, pair, outcome.status, *sides, case.judgments, case.split, case.restricted)
+
+    def audit(
+        self,
+        dataset: str,
+        *,
+        against: str | Path | None = None,
+        criterion: str | None = None,
+        progress: Progress = silent,
+    ) -> "Report":
+        """As `preflab audit`. `against` is an evaluation file."""
+        from preflab.audit.dataset import audit  # scikit-learn takes a second to load
+        from preflab.audit.evaluation import EvaluationFile
+
+        evaluation = EvaluationFile(Path(against)) if against else None
+        return audit(self._workspace, dataset, against=evaluation, criterion=criterion, progress=progress)
+
+    def export(
+        self,
+        dataset: str,
+        out: str | Path,
+        format: str = "trl",
+        *,
+        split: str | None = None,
+        criterion: str | None = None,
+        all_judgments: bool = False,
+        assets: str | Path | None = None,
+        progress: Progress = silent,
+    ) -> Exported:
+        """As `preflab export`."""
+        choice = Choice(format, split, criterion, all_judgments)
+        return export_file(self._workspace, dataset, choice, Path(out), Path(assets) if assets else None, progress)

@@ -1,0 +1,92 @@
+"""Starting the app, opening each page, searching, and iterating from Python."""
+
+import statistics
+import time
+
+from preflab import api
+from preflab.importing.importer import import_file
+from preflab.model.outcome import Status
+from preflab.pages import shell
+from preflab.review import browsing, team
+from preflab.store.selections import Selection
+from preflab.store.workspace import Workspace
+from tests.benchmarks.harness import Figure, seconds
+from tests.harness import Server, chromium
+from tests.reviewer import Reviewer
+from tests.streamlit_client import page_socket, run_page
+
+SECTIONS = {"data": ["quarantine", "sources", "export", "personal-data", "releases", "log"], "team": ["guideline"]}
+SEARCHES = {
+    "Search, a common word": Selection(text="print"),
+    "Search, no match": Selection(text="zebra"),
+    "Filter by outcome": Selection(outcome=(Status.NEEDS_REVIEW, Status.TIE)),
+    "Filter by annotator, no match": Selection(annotator="nobody"),
+    "Filter by split, no match": Selection(split="none"),
+}
+
+
+def median_ms(function, *arguments, runs=5):
+    return 1000 * statistics.median(seconds(function, *arguments) for _ in range(runs))
+
+
+def start_to_first_pair(workspace, browser):
+    """In a browser with nothing cached."""
+    started = time.perf_counter()
+    with Server(workspace) as server:
+        answering = time.perf_counter() - started
+        page = server.page(browser)
+        page.goto("/review?dataset=pairs")
+        page.get_by_test_id("candidate-left").wait_for()
+        usable = time.perf_counter() - started
+        page.context.close()
+    return answering, usable
+
+
+def pages(workspace, label):
+    """From asking to the last element sent. The browser's own share does not depend on the data."""
+    with Server(workspace) as server, page_socket(server, server.client().cookies) as socket:
+        for page in shell.PAGES:
+            for section in ["", *SECTIONS.get(page.path, [])]:
+                query = f"dataset=pairs&section={section}"
+                run_page(socket, page.path, query)
+                yield Figure(
+                    f"Open {page.title} {section}".strip(),
+                    "page",
+                    label,
+                    median_ms(run_page, socket, page.path, query),
+                    "ms",
+                )
+
+
+def team_at_work(bench):
+    workspace = Workspace.open(bench.scratch())
+    import_file(workspace, bench.file(10_000), "pairs")
+    for number in range(20):
+        reviewer = Reviewer.named(workspace, f"Reviewer {number}", "pairs", selection={})
+        for _ in range(10):
+            for card in reviewer.deal():
+                reviewer.answer(card, "left" if (card["id"] + number) % 5 else "right")
+            reviewer.save()
+    yield Figure(
+        "Progress table", "Python", "20 reviewers, 9,600 verdicts", median_ms(team.overview, workspace, "pairs"), "ms"
+    )
+
+
+def measure(bench):
+    yield Figure("preflab --help", "command", "", min(bench.command("--help")[0] for _ in range(3)), "s")
+    for size in bench.sizes:
+        workspace, label = bench.workspace(size), f"{size:,} pairs"
+        with chromium() as browser:
+            answering, usable = zip(*(start_to_first_pair(workspace, browser) for _ in range(3)), strict=True)
+        yield Figure("Start to the first answer", "route", label, statistics.median(answering), "s")
+        yield Figure("Start to a pair on the screen", "page", label, statistics.median(usable), "s")
+        yield from pages(workspace, label)
+        for work, selection in SEARCHES.items():
+            yield Figure(
+                work, "Python", label, median_ms(browsing.listing, workspace, "pairs", selection, runs=3), "ms"
+            )
+        with api.Workspace(workspace.folder) as opened:
+            yield Figure(
+                "Iterate over outcomes", "Python", label, seconds(sum, (1 for _ in opened.outcomes("pairs"))), "s"
+            )
+    yield from team_at_work(bench)

@@ -1,0 +1,98 @@
+"""The desk in a real browser, and the routes behind it."""
+
+import random
+import statistics
+from itertools import combinations
+
+from preflab.model.content import Candidate, Pair, Prompt
+from preflab.model.judgment import Judgment, Verdict
+from preflab.model.rows import Entry
+from preflab.store import datasets
+from preflab.store.workspace import Workspace
+from tests.benchmarks.harness import Figure, invented_pairs, seconds
+from tests.factories import store
+from tests.harness import Server, chromium
+from tests.reviewer import Reviewer
+
+# From the key's own time stamp to just after the first frame that shows another prompt.
+CLOCK = """(prompt) => {
+    const root = prompt.getRootNode(), shown = () => root.querySelector("[data-testid=prompt]")?.textContent;
+    window.times = [];
+    addEventListener("keydown", (event) => {
+        const before = shown();
+        const look = () => shown() && shown() !== before
+            ? setTimeout(() => times.push(performance.now() - event.timeStamp)) : requestAnimationFrame(look);
+        requestAnimationFrame(look);
+    }, true);
+}"""
+KEYS = 40
+
+
+def untuned(workspace):
+    rng, rows = random.Random(3), list(invented_pairs(4000, seed=3))
+
+    def chat(number):
+        return [
+            {"role": ("user", "assistant")[turn % 2], "content": rows[number * 31 + turn]["chosen"]}
+            for turn in range(31)
+        ]
+
+    def cjk():
+        return "".join(chr(rng.randrange(0x4E00, 0x5E00)) + "。\n" * (rng.random() < 0.02) for _ in range(1200))
+
+    def picture(number):
+        dots = "".join(f'<circle cx="{rng.randrange(900)}" cy="{rng.randrange(900)}" r="9"/>' for _ in range(300))
+        drawing = f'<svg xmlns="http://www.w3.org/2000/svg" width="900" height="900">{dots}</svg>'
+        return Candidate(asset=workspace.assets.add(f"{number}.svg", drawing.encode()))
+
+    texts = [(Candidate(row["chosen"]), Candidate(row["rejected"])) for row in rows[:120]]
+    votes = [Judgment(rng.choice([Verdict.A, Verdict.B]), annotator=f"worker {number}") for number in range(200)]
+    return {
+        "31-turn chats": [Entry(Pair(Prompt(chat(n)), *texts[n]), []) for n in range(120)],
+        "CJK": [Entry(Pair(Prompt(cjk()[:100]), Candidate(cjk()), Candidate(cjk())), []) for _ in range(120)],
+        "images": [Entry(Pair(Prompt(f"Dots {n}"), picture(n), picture(-n - 1)), []) for n in range(120)],
+        "200 annotators a pair": [Entry(Pair(Prompt(f"Votes {n}"), *texts[n]), votes) for n in range(120)],
+    }
+
+
+def key_to_next_pair(server, browser, name, label):
+    page = server.page(browser, viewport={"width": 1440, "height": 900})
+    page.goto(f"/review?dataset={name}")
+    page.get_by_test_id("prompt").evaluate(CLOCK)
+    for number in range(KEYS):
+        page.wait_for_timeout(400)
+        page.keyboard.press("12"[number % 2])
+        page.wait_for_function(f"() => times.length > {number}")
+    times = page.evaluate("times")
+    page.context.close()
+    yield Figure("Verdict to next pair, median", "page", label, statistics.median(times), "ms")
+    yield Figure("Verdict to next pair, p95", "page", label, statistics.quantiles(times, n=20)[-1], "ms")
+
+
+def routes(server, name, label, answer="tie"):
+    reviewer = Reviewer.over_http(server.client(), datasets.find(server.workspace, name).id)
+    yield Figure("First pairs of a hand", "route", label, 1000 * seconds(reviewer.call, "deal", reviewer.request), "ms")
+    saves = [seconds(reviewer.judge, card, answer) for card in reviewer.deal()[:10]]
+    yield Figure("Save one verdict", "route", label, 1000 * statistics.median(saves), "ms")
+
+
+def measure(bench):
+    with chromium() as browser:
+        for size in bench.sizes:
+            with Server(bench.workspace(size)) as server:
+                yield from key_to_next_pair(server, browser, "pairs", f"{size:,} pairs")
+                yield from routes(server, "pairs", f"{size:,} pairs")
+        workspace = Workspace.open(bench.scratch() / "workspace")
+        with Server(workspace) as server:
+            for label, entries in untuned(workspace).items():
+                store(workspace, label, entries)
+                yield from key_to_next_pair(server, browser, label, label)
+                yield from routes(server, label, label)
+            sides = [Candidate(row["chosen"]) for row in invented_pairs(20)]
+            prompts = [f"Rank {number}" for number in range(20)]
+            store(
+                workspace,
+                "ranks",
+                [Entry(Pair(Prompt(p), *two), [], lineup=p) for p in prompts for two in combinations(sides, 2)],
+            )
+            yield from routes(server, "ranks", "20 candidates a prompt", list(range(1, 21)))

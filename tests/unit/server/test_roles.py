@@ -1,0 +1,109 @@
+"""Every route and every page, as each role. A new route fails here until it says who may call it."""
+
+import secrets
+
+import pytest
+
+from preflab import routes
+from preflab.exporting import downloads
+from preflab.exporting.exporter import Choice
+from preflab.model.content import Candidate, Pair, Prompt
+from preflab.model.judgment import Judgment, Verdict
+from preflab.model.rows import Entry
+from preflab.pages import shell
+from preflab.review import gold
+from preflab.store import datasets
+from preflab.store.gold import Gold
+from tests.factories import entry, store, stored
+from tests.reviewer import Reviewer
+from tests.streamlit_client import page_socket, run_page
+
+NAME, TEXT = "guarded-name", "guarded-text"
+# In order of rights. The outsider is a reviewer who has not been given the dataset.
+PEOPLE = {"anyone": None, "learner": "learner", "outsider": "reviewer", "reviewer": "reviewer", "owner": "owner"}
+PUBLIC = {
+    *("/signin", "/api/signin", "/api/signout", "/join", "/api/class/join", "/api/health", "/rt/{version}/{name}"),
+    *("/api/kit.zip", "/api/failures/check", "/api/failures/demonstrations/{id}", "/api/failures/homework"),
+    "/api/class/mailbox",  # one's own, which is empty without an account
+}
+
+
+@pytest.fixture(scope="module")
+def clients(server):
+    image = server.workspace.assets.add("a.png", TEXT.encode())
+    pair = Pair(Prompt(TEXT, images=(image,)), Candidate("one"), Candidate("two"))
+    store(server.workspace, NAME, [Entry(pair, [Judgment(Verdict.A)]), entry(1)])
+    gold.state(server.workspace, NAME, Gold(stored(server.workspace, NAME)[1].id, {"overall": Verdict.A}, TEXT, True))
+    return {who: server.client(f"as-{who}", role, [NAME] * (who == "reviewer")) for who, role in PEOPLE.items()}
+
+
+def calls(server, clients):
+    """For each route that is not public: the least person who may call it, an address, and a body to post."""
+    workspace, dataset = server.workspace, {"dataset": datasets.find(server.workspace, NAME).id}
+    lesson, card = Reviewer.over_http(clients["reviewer"], dataset["dataset"]).deal()
+    digest, query = stored(workspace, NAME)[0].pair.prompt.images[0].sha256, f"?dataset={NAME}"
+    token = downloads.prepare(workspace, NAME, Choice("judgments"), ".jsonl").token
+    question = {"exercise": "preference-record", "question": "Why?"}
+    return {
+        "/api/class/hand-in": ("learner", "", {}),
+        "/api/class/ask/instructor": ("learner", "", question),
+        "/api/class/ask/model": ("learner", "", question),
+        "/api/review/save": ("outsider", "", {"entries": {}}),
+        "/api/review/deal": ("reviewer", "", dataset),
+        "/api/review/leave": ("reviewer", "", dataset),
+        "/api/review/briefing": ("reviewer", "", dataset),
+        "/api/review/redraw": ("holder", "", {"tickets": [card["ticket"]], "view": "raw"}),
+        "/api/review/calibrate": ("holder", "", {"ticket": lesson["ticket"], "answers": {}}),
+        "/api/review/assets/{written}/{number:int}": ("holder", f"/api/review/assets/{card['ticket']}/0", None),
+        "/api/assets/{sha256}": ("owner", f"/api/assets/{digest}", None),
+        "/api/audit": ("owner", f"/api/audit{query}", None),
+        "/api/class/work": ("owner", "", {"account": 1}),
+        "/api/class/class.csv": ("owner", "", None),
+        "/api/exports/{token}": ("owner", f"/api/exports/{token}", None),
+        "/api/releases/{number:int}": ("owner", f"/api/releases/1{query}", None),
+        "/api/quarantine": ("owner", f"/api/quarantine{query}", None),
+        "/api/uploads/{id}": ("owner", f"/api/uploads/{secrets.token_hex(16)}?name=a.jsonl", {}),
+    }
+
+
+def those_from(least):
+    return ["reviewer"] if least == "holder" else list(PEOPLE)[list(PEOPLE).index(least) :]
+
+
+def test_each_route_admits_exactly_those_who_may_call_it(server, clients):
+    guarded = calls(server, clients)
+    assert {route.path for route in routes.declared()} == PUBLIC | guarded.keys()
+    admitted = {path: [] for path in guarded}
+    for path, (_, address, body) in guarded.items():
+        for who, client in clients.items():
+            response = client.request("GET" if body is None else "POST", address or path, json=body)
+            assert response.status_code < 500, (path, who)
+            if response.status_code in (401, 403) or "There is no dataset" in response.text:
+                assert TEXT not in response.text
+            else:
+                admitted[path].append(who)
+    assert admitted == {path: those_from(least) for path, (least, _, _) in guarded.items()}
+
+
+def test_only_an_owner_can_adjudicate(server, clients):
+    body = {"dataset": datasets.find(server.workspace, NAME).id, "selection": {}, "adjudicate": True}
+    assert [who for who, client in clients.items() if client.post("/api/review/deal", json=body).is_success] == [
+        "owner"
+    ]
+
+
+def test_each_page_admits_exactly_those_who_may_open_it(server, clients):
+    admitted = {page.path: [] for page in shell.PAGES}
+    for who, client in clients.items():
+        with page_socket(server, client.cookies) as socket:
+            for path in admitted:
+                sent = run_page(socket, path, f"dataset={NAME}")
+                assert "exception {" not in sent, (path, who, server.log.read_text())
+                assert TEXT not in sent or who in those_from("reviewer")
+                if not any(words in sent for words in ("Sign in first", "This needs the", "There is no dataset")):
+                    admitted[path].append(who)
+    assert admitted == {
+        **dict.fromkeys(["", "practice", "progress", "failures"], those_from("anyone")),
+        **dict.fromkeys(["review", "browse"], those_from("reviewer")),
+        **dict.fromkeys(["data", "team", "audit", "people", "class"], those_from("owner")),
+    }
