@@ -37,13 +37,14 @@ def optional_text(value: object, column: str) -> str | None:
 
 
 def identifier(value: object, column: str) -> str | None:
-    """Text or a whole number, so that 7 in JSON is `7` in a table."""
+    """Text or a whole number, so that 7 in JSON is `7` in a table, or the `7.0` that pandas writes."""
     if is_empty(value):
         return None
     if type(value) is int or (type(value) is float and value.is_integer()):
         return str(int(value))
     if isinstance(value, str | float):
-        return str(value).strip()
+        found = str(value).strip()
+        return found[:-2] if found.endswith(".0") and found[:-2].isdecimal() else found
     raise ContractError(column, "not_text", f"{column} must be text or a number, not {shown(value)}.")
 
 

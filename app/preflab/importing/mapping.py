@@ -56,6 +56,9 @@ class Mapper:
             judgments = [self._stated(_verdict_of_scores(values, plan), values, plan)]
         else:
             judgments = self._voted(_winners(values, plan, metadata) if votes is None else votes, values, plan)
+        if untyped and given[0][0] == given[1][0] == "" and (plan.chosen_first or not judgments):
+            message = f"The row has neither {' nor '.join(plan.sides)}, so it may be a note or a total."
+            raise ContractError(plan.sides[0], "missing_value", message)
         if not judgments:
             metadata |= _unused_by_judgments(values, plan)
         id, group = _cell(cells.identifier, "id", values, plan), _cell(cells.identifier, "group", values, plan)

@@ -31,7 +31,7 @@ def show() -> None:
         st.title("Data", anchor=False, width="content")
         section = _chosen_section()
         st.space("stretch")
-        dataset = session.choose_dataset(workspace)
+        dataset = session.choose_dataset(workspace) if section.module else None
     if not section.module:
         data_import.show(workspace)
     elif dataset is None:

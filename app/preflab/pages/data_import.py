@@ -18,24 +18,26 @@ from preflab.store.workspace import Workspace
 
 _JOB = "import"
 _CONTAINERS = "JSONL, JSON, CSV, TSV, xlsx, Parquet or gzip. Several files at once take their splits from their names."
+_STAYS_IN_VIEW = "<style>div:has(> .st-key-import-preview) { position: sticky; top: 4rem; }</style>"
 _VERDICTS = {Verdict.TIE: "tie", Verdict.ABSTAIN: "abstain", Verdict.NEEDS_REVIEW: "needs review"}
 
 
 def show(workspace: Workspace) -> None:
     with errors_shown():
         if report := jobs.follow(workspace, _JOB):
-            st.session_state["imported"] = report
+            st.session_state.update(imported=report, dataset=report.dataset)
             st.query_params.from_dict({"dataset": report.dataset, "section": "import"})
             st.rerun()
-    if "imported" in st.session_state and not upload.current(workspace, "upload"):
-        _show_report(st.session_state["imported"])
+    report = st.session_state.get("imported")
+    if report and report.dataset == st.query_params.get("dataset") and not upload.current(workspace, "upload"):
+        _show_report(report)
     if file := upload.receive(workspace, "upload", "Choose a file to import", _CONTAINERS, several=True):
         st.session_state.pop("imported", None)
         _prepare(workspace, file)
 
 
 def _prepare(workspace: Workspace, file: Upload) -> None:
-    controls, view = st.columns([1, 2], gap="medium")
+    controls, view = st.columns([2, 3], gap="medium")
     assets = upload.current(workspace, "assets")
     with controls:
         action = st.container()
@@ -48,7 +50,8 @@ def _prepare(workspace: Workspace, file: Upload) -> None:
     found = (
         Preview(options, as_found.sample) if isinstance(options, str) else _preview(workspace, file, options, assets)
     )
-    with view:
+    with view, st.container(key="import-preview"):
+        st.html(_STAYS_IN_VIEW)
         _show_preview(found, file.id)
     with action:
         name = _target(workspace, file)
@@ -70,16 +73,17 @@ def _preview(workspace: Workspace, file: Upload, options: Options, assets: Uploa
 
 def _target(workspace: Workspace, file: Upload) -> str:
     suggestion = PurePath(file.name.removesuffix(".gz")).stem if file.path.is_file() else "dataset"
-    name = st.text_input("Import into", suggestion, key=f"target-{file.id}").strip()
-    is_known = any(dataset.name == name for dataset in datasets.listed(workspace, archived=True))
-    st.caption("This adds to the dataset of that name." if is_known else "This makes a new dataset.")
+    known = [dataset.name for dataset in datasets.listed(workspace, archived=True)]
+    choices = list(dict.fromkeys([suggestion, *known]))
+    name = st.selectbox("Import into", choices, accept_new_options=True, key=f"target-{file.id}") or suggestion
+    st.caption("This adds to that dataset." if name in known else "This makes a new dataset. Type to name it.")
     return name
 
 
 def _show_preview(found: Preview, key: str) -> None:
     if found.obstacle:
         st.warning(plain(found.obstacle))
-        rows = [{column: str(value)[:200] for column, value in values.items()} for values in found.sample[:8]]
+        rows = [{column: str(value)[:60] for column, value in values.items()} for values in found.sample[:8]]
         if rows:
             st.dataframe(rows)
         return

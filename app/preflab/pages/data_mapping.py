@@ -1,10 +1,11 @@
 """The flags of `preflab import` as controls. Each names its flag, because the importer's messages do."""
 
-from collections.abc import Sequence
-from typing import Any
+from collections.abc import Iterator, Sequence
+from typing import Any, TypeVar
 
 import streamlit as st
 from msgspec import structs
+from streamlit.delta_generator import DeltaGenerator
 
 from preflab.importing import layouts
 from preflab.importing.options import REPEATABLE, ROLES, SHAPES, Options, Roles, parse_labels
@@ -12,15 +13,19 @@ from preflab.importing.preview import Preview
 from preflab.model.errors import PreflabError
 from preflab.model.judgment import Verdict
 
+Item = TypeVar("Item")
+
 _SHAPES = {
     "As recognised": (),
     "Chosen and rejected": SHAPES[0],
-    "A and B, with any winner": (*SHAPES[1], "winner", "model_a", "model_b"),
+    "A and B, with any winner": (*SHAPES[1], "model_a", "model_b", "winner"),
     "A list, with any ranks or scores": (*SHAPES[2], "ranks", "scores"),
 }
-_OTHER_ROLES = [role for role in ROLES if role != "prompt" and not any(role in roles for roles in _SHAPES.values())]
+_ALWAYS_ASKED = ("prompt", "id")
+_OTHER_ROLES = [role for role in ROLES if not any(role in roles for roles in (_ALWAYS_ASKED, *_SHAPES.values()))]
 _TITLES = {"a": "A", "b": "B", "model_a": "Model of A", "model_b": "Model of B", "id": "Pair ID"}
 _HELP = {
+    "id": "Rows with different IDs stay different pairs, even where they read the same.",
     "prompt": "Several columns are joined with a newline.",
     "winner": "Choose several where each annotator has a column.",
     "candidates": "One column that holds a list, or one column for each candidate.",
@@ -60,7 +65,7 @@ class Form:
         """All of the choices or, where they do not go together, the words that say so."""
         with self._columns_place, st.expander("Columns (`--map`)", expanded=bool(found.obstacle and found.sample)):
             shape = _SHAPES[st.selectbox("The candidates are", list(_SHAPES), key=self._key("shape"))]
-            roles = self._roles(("prompt", *shape), found.columns)
+            roles = self._roles((*_ALWAYS_ASKED, *shape), found.columns)
             labels = self._labels(found.labels_in(roles["winner"]) if "winner" in roles else None)
             others = st.multiselect("Other roles", _OTHER_ROLES, format_func=_title, key=self._key("others"))
             roles |= self._roles(others, found.columns)
@@ -73,11 +78,15 @@ class Form:
 
     def _roles(self, roles: Sequence[str], columns: list[str]) -> Roles:
         chosen: Roles = {}
-        for role in roles:
-            shared: dict[str, Any] = {"key": self._key(f"role {role}"), "placeholder": "Choose a column"}
+        for role, place in _two_abreast(roles):
+            shared: dict[str, Any] = {
+                "key": self._key(f"role {role}"),
+                "placeholder": "Choose a column",
+                "help": _HELP.get(role),
+            }
             if role in REPEATABLE:
-                chosen[role] = tuple(st.multiselect(_title(role), columns, help=_HELP[role], **shared))
-            elif column := st.selectbox(_title(role), columns, index=None, **shared):
+                chosen[role] = tuple(place.multiselect(_title(role), columns, **shared))
+            elif column := place.selectbox(_title(role), columns, index=None, **shared):
                 chosen[role] = (column,)
         return {role: columns for role, columns in chosen.items() if columns}
 
@@ -87,8 +96,8 @@ class Form:
         st.caption("What the winner's values mean (`--label`). Type any that the first rows lack.")
         return [
             f"{value}={verdict}"
-            for verdict, title in _MEANINGS.items()
-            for value in st.multiselect(
+            for (verdict, title), place in _two_abreast(list(_MEANINGS.items()))
+            for value in place.multiselect(
                 title, values, key=self._key(title), accept_new_options=True, placeholder="Choose values"
             )
         ]
@@ -101,6 +110,12 @@ class Form:
 
     def _key(self, name: str) -> str:
         return f"{self._upload_id}-{name}"
+
+
+def _two_abreast(items: Sequence[Item]) -> Iterator[tuple[Item, DeltaGenerator]]:
+    for start in range(0, len(items), 2):
+        row = items[start : start + 2]
+        yield from zip(row, st.columns(len(row)), strict=True)
 
 
 def _title(role: str) -> str:

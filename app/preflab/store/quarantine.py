@@ -65,7 +65,7 @@ def repairs_of(connection: Connection, dataset: Dataset, source_id: int) -> list
 def counts(connection: Connection, dataset: Dataset) -> dict[str, int]:
     """How many rows wait under each rule, the most common first."""
     query = select(quarantine.c.rule, func.count()).where(_waiting(connection, dataset)).group_by(quarantine.c.rule)
-    return {rule: count for rule, count in connection.execute(query.order_by(func.count().desc(), quarantine.c.rule))}
+    return dict(connection.execute(query.order_by(func.count().desc(), quarantine.c.rule)).all())
 
 
 def waiting(connection: Connection, dataset: Dataset, rule: str, limit: int, skip: int = 0) -> list[Held]:

@@ -196,3 +196,11 @@ def test_a_cell_merged_down_belongs_to_each_of_its_rows(read):
             sheet.write_row(number, 1, row)
         sheet.merge_range("B4:B5", "2+3?")
     assert [texts(entry)[0] for entry in read(out.getvalue(), name="t.xlsx").entries] == ["2+3?", "2+3?", "1+1?"]
+
+
+def test_a_tables_note_or_total_is_no_pair_and_its_ids_may_have_a_point(read):
+    found = read("id,prompt,chosen,rejected\n7.0,2+3?,5,\n1.10,2+3?,5,6\n,Total,,\n", name="t.csv")
+    assert ([entry.pair.id for entry in found.entries], found.faults) == (
+        ["7", "1.10"],
+        [(4, "chosen", "missing_value")],
+    )

@@ -114,7 +114,7 @@ def test_damaged_bytes(write, name):
                 assert report.rows == sum(1 for line in data.splitlines() if line.strip())
 
 
-@given(st.lists(st.tuples(st.text(min_size=1), st.text(), st.text()), min_size=1, max_size=4))
+@given(st.lists(st.tuples(st.text(), st.text(min_size=1), st.text()), min_size=1, max_size=4))
 def test_any_text_comes_through_every_text_container_exactly(read, rows):
     rows = [("Plain?", "5", "6"), *(("Q" + prompt, a, b) for prompt, a, b in rows)]
     named = [dict(zip(TRL, row, strict=True)) for row in rows]

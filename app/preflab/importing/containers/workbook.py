@@ -67,7 +67,7 @@ def _sheet(book: CalamineWorkbook, hints: Hints) -> CalamineSheet:
         if not names:
             raise PreflabError(f"It has no sheet {wanted!r}. Its sheets are {listed(book.sheet_names)}.")
     elif len(names) > 1:
-        tops = {name: _top(book.get_sheet_by_name(name, load_merged_cells=False)) for name in names}
+        tops = {name: _top(book.get_sheet_by_name(name, load_merged_cells=True)) for name in names}
         known = [name for name, top in tops.items() if table.known_header(top, hints)]
         tables = [name for name, top in tops.items() if any(table.filled(row.cells) > 1 for row in top)]
         names = known or tables or names[:1]
