@@ -59,7 +59,11 @@ def receipt(failed=(), minute=20, exercise=EXERCISE, **changes):
 
 
 def hand_in(learner, exercise=EXERCISE, **work):
-    return handing_in.hand_in(learner, msgspec.convert({exercise: work}, Works))
+    hand_in_all(learner, {exercise: work})
+
+
+def hand_in_all(learner, works):
+    handing_in.hand_in(learner, msgspec.convert(works, Works))
 
 
 class Endpoint(ThreadingHTTPServer):

@@ -68,7 +68,7 @@ def test_a_learner_joins_asks_and_hands_in_and_the_instructor_sees_it(classroom,
     question.fill("Why is True accepted?")
     model.status = 500
     press(page, "Send to tiny at 127.0.0.1")
-    expect(page.get_by_test_id("send-status")).to_contain_text("Not sent")
+    expect(page.get_by_test_id("send-status")).to_contain_text("HTTP status 500")
     expect(question).to_have_value("Why is True accepted?")
     model.status = 200
     press(page, "Send to tiny at 127.0.0.1")
@@ -113,6 +113,7 @@ def test_a_learner_joins_asks_and_hands_in_and_the_instructor_sees_it(classroom,
     assert NAME in downloaded(owner, "Download as CSV").read_text(encoding="utf-8")
     choose(owner, "Most-failed checks")
     expect(owner.get_by_test_id("failed-checks").get_by_role("cell")).to_contain_text(["schema_version", "1 of 1"])
+    expect(owner.get_by_text("Nothing yet from")).to_have_count(0)  # this table goes on the projector
 
     page.goto(f"{url}/class")
     expect(page.get_by_text("This needs the owner role")).to_be_visible()

@@ -14,7 +14,7 @@ TITLES = {each.id: each.title for each in built_in().cases + built_in().demonstr
 
 
 def fits_the_screen(page):
-    return page.locator(".lab article").evaluate("stage => stage.scrollHeight <= stage.clientHeight + 8")
+    return page.locator(".lab article").evaluate("stage => stage.scrollHeight <= stage.clientHeight")
 
 
 def type_record(page, text):

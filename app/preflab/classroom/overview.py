@@ -77,7 +77,7 @@ def in_course_order(works: Works) -> list[tuple[str, Work]]:
 
 
 def _cell(result: standing.Result | None) -> Cell | None:
-    return result and Cell(f"{result.passed} of {result.total} passed", result.conditions, result.is_pass)
+    return Cell(f"{result.passed} of {result.total} passed", result.conditions, result.is_pass) if result else None
 
 
 class _Tally:

@@ -113,14 +113,14 @@ class Result(NamedTuple):
 
 def run(validator: Careless, source: str) -> Result:
     try:
-        given = source if validator.reads_text else strict_json.loads(source)
+        given: Any = source if validator.reads_text else strict_json.loads(source)
         row = validator.function(given)
     except (ValueError, TypeError, KeyError, AttributeError, RecursionError) as error:
         return Result(Fate.REFUSED, f"{type(error).__name__}: {str(error)[:200]}")
     if validator.instead_of is not None:
-        for error in violations(row):
-            if error.rule not in validator.instead_of:
-                return Result(Fate.REFUSED, error.message)
+        for violation in violations(row):
+            if violation.rule not in validator.instead_of:
+                return Result(Fate.REFUSED, violation.message)
     changes = [] if validator.reads_text else _changes(given, row)
     return Result(Fate.CHANGED, "; ".join(changes[:5])) if changes else Result(Fate.KEPT)
 

@@ -17,9 +17,9 @@ def marked_record(case: Case) -> str:
     """The changed record's lines, with those of the valid one that they replace."""
     before, after = json_text(members_of(VALID_RECORD)).split("\n"), case.text().split("\n")
     # Compared without commas, so that a new last member does not change the one before it.
-    matcher = SequenceMatcher(None, *([line.removesuffix(",") for line in lines] for lines in (before, after)))
+    old, new = ([line.removesuffix(",") for line in lines] for lines in (before, after))
     shown = []
-    for kind, start, end, new_start, new_end in matcher.get_opcodes():
+    for kind, start, end, new_start, new_end in SequenceMatcher(None, old, new).get_opcodes():
         if kind == "equal":
             shown += [f"<div>{escape(line)}</div>" for line in after[new_start:new_end]]
         else:

@@ -16,41 +16,41 @@ from preflab.routes.classroom import CSV_PATH
 from preflab.store import class_roll, questions, settings
 from preflab.store.workspace import Workspace
 
-_SECTIONS = {"hand-ins": "Hand-ins", "checks": "Most-failed checks", "inbox": "Inbox"}
+# The join link is first and alone, since it goes on the projector and learners must not see each other's work.
+_SECTIONS = {"join": "Join link", "hand-ins": "Hand-ins", "checks": "Most-failed checks", "inbox": "Inbox"}
+_LARGE = "margin: 3rem 0; font: 600 3.2vw monospace; overflow-wrap: anywhere; user-select: all"
 
 
 def show() -> None:
     workspace = session.workspace()
     st.title("Class", anchor=False)
-    _join_link(workspace)
     with st.container(horizontal=True, vertical_alignment="center"):
         section = session.choose_section(_SECTIONS)
         st.button("Refresh", icon=":material/refresh:")
         _arrivals()
-    if section == "inbox":
+    if section == "join":
+        _join_link(workspace)
+    elif section == "inbox":
         class_inbox.show(workspace)
     else:
         _work(workspace, section)
 
 
 def _join_link(workspace: Workspace) -> None:
-    link = joining.current_link(workspace)
-    with st.container(border=True, horizontal=True, vertical_alignment="center"):
-        if link is None:
-            st.write("Nobody can join now. One link serves the whole class: each learner opens it and gives a name.")
-            if st.button("Open a join link", type="primary"):
-                joining.open_link(workspace)
-                st.rerun()
-            return
-        address = settings.address(workspace)
-        style = "font: 600 1.7rem monospace; overflow-wrap: anywhere; user-select: all"
-        st.html(f'<div data-testid="join-link" style="{style}">{escape(address + link.path)}</div>')
-        st.caption(f"Open until {times.readable(link.expires_at)}", width="content")
-        if st.button("Close the link", help="Those who have joined stay signed in."):
-            joining.close_link(workspace)
-            st.rerun()
+    link, address = joining.current_link(workspace), settings.address(workspace)
     if urlsplit(address).hostname == "localhost":
-        st.info("Only this machine can open that address. For a classroom, start with `preflab serve --host 0.0.0.0`.")
+        st.info("Only this machine can open the link. For a classroom, start with `preflab serve --host 0.0.0.0`.")
+    if link is None:
+        st.write("Nobody can join now. One link serves the whole class: each learner opens it and gives a name.")
+        if st.button("Open a join link", type="primary"):
+            joining.open_link(workspace)
+            st.rerun()
+        return
+    st.html(f'<div data-testid="join-link" style="{_LARGE}">{escape(address + link.path)}</div>')
+    st.write(f"Open until {times.readable(link.expires_at)}. Closing it signs nobody out.")
+    if st.button("Close the link"):
+        joining.close_link(workspace)
+        st.rerun()
 
 
 @st.fragment(run_every=5)
@@ -77,7 +77,7 @@ def _work(workspace: Workspace, section: str) -> None:
             width=340,
         )
         st.link_button("Download as CSV", session.url(CSV_PATH), icon=":material/download:")
-        with st.popover("End the class"):
+        with st.popover("Delete"):
             _clear(workspace)
     found = overview(workspace, exercise)
     if not found.rows:
@@ -86,7 +86,7 @@ def _work(workspace: Workspace, section: str) -> None:
         widgets.mount("class-table", {"failed_checks": found.failed_checks}, "failed-checks")
     else:
         widgets.mount("class-table", {"rows": found.rows, "course": list(syllabus().values())})
-    if found.without_work:
+    if found.without_work and section == "hand-ins":
         st.caption(f"Nothing yet from: {plain(', '.join(found.without_work))}")
 
 

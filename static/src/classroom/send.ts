@@ -74,7 +74,7 @@ export function sender(base: string, signal: AbortSignal, exercise: string, ques
       onSent();
       draw(reply);
     } catch (error) {
-      fill(status, h("span", { class: "bad" }, `Not sent. ${failureInWords(error)} Your question is still here.`));
+      fill(status, h("span", { class: "bad" }, `That failed: ${failureInWords(error)} Your question is still here.`));
     }
     buttons.disabled = false;
   }

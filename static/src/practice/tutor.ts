@@ -17,7 +17,7 @@ export function tutorPanel({ lesson, bench, base, signal }: Context): HTMLElemen
 
   function draft(): void {
     question.value = drafted = draftQuestion(lesson, bench);
-    status.textContent = "Nothing has been sent.";
+    status.textContent = "Drafting sends nothing.";
     const blank = drafted.indexOf("\n\n\n") + 1;
     question.setSelectionRange(blank, blank);
     question.focus({ preventScroll: true });
