@@ -2,26 +2,20 @@
 
 import shutil
 from collections import defaultdict
-from collections.abc import Iterator, Sequence
-from dataclasses import dataclass, field
-from itertools import product, starmap
+from collections.abc import Iterable, Sequence
 from pathlib import Path
 
-import msgspec
-from msgspec import Struct, structs
+from msgspec import Struct
 from sqlalchemy import Connection
 
 from preflab.model.account import Role
-from preflab.model.content import Asset, Candidate, Pair, twin_key
-from preflab.model.dataset import Dataset
 from preflab.model.errors import PreflabError
 from preflab.model.progress import Progress, silent
 from preflab.release import history
 from preflab.release.clearance import check_exist
+from preflab.release.erasure_plan import Plan, plan_for
 from preflab.release.pair_ids import some_ids
-from preflab.release.traces import Traces, personal_data_in, texts_of
 from preflab.store import cases, datasets, erasure, events, releases, sources
-from preflab.store.erasure import Stored
 from preflab.store.workspace import Workspace
 
 
@@ -31,7 +25,7 @@ class Erased(Struct, frozen=True):
     assets: int
     releases: dict[str, list[int]]  # by dataset: the numbers of those that held one of the pairs
     backups: list[str]  # the files of those that held one, oldest first
-    also_in: dict[str, list[int]]  # other pairs, not erased, that have some of the same personal data
+    also_in: dict[str, list[int]]  # other pairs, not erased, that share a text or a piece of personal data with them
 
     def lines(self) -> list[str]:
         """The same in words."""
@@ -40,24 +34,12 @@ class Erased(Struct, frozen=True):
             *["These pairs were erased before. The workspace's files have been rewritten."] * (not self.pairs),
             *[f"Quarantined rows erased with them: {self.quarantined:,}."] * (self.quarantined > 0),
             *[f"Files erased with them: {self.assets:,}."] * (self.assets > 0),
-            *(
-                f"Some of the same personal data is still in {name}: {some_ids(ids)}."
-                for name, ids in self.also_in.items()
-            ),
+            *(f"Some of the same text is still in {name}: {some_ids(ids)}." for name, ids in self.also_in.items()),
             "Copies outside the workspace are yours to destroy:",
             "  the imported files, and any exports",
             *(f"  release {number} of {name}" for name, numbers in self.releases.items() for number in numbers),
             *(f"  backup {file}" for file in self.backups),
         ]
-
-
-@dataclass
-class _Plan:
-    tombstones: set[bytes]
-    doomed: list[Stored] = field(default_factory=list)
-    quarantined: list[int] = field(default_factory=list)
-    assets: set[str] = field(default_factory=set)
-    also_in: list[tuple[int, int]] = field(default_factory=list)  # dataset ID and pair ID
 
 
 def erase(workspace: Workspace, dataset_name: str, pair_ids: Sequence[int], progress: Progress = silent) -> Erased:
@@ -70,7 +52,9 @@ def erase(workspace: Workspace, dataset_name: str, pair_ids: Sequence[int], prog
         raise PreflabError("Name the pairs to erase.")
     with sources.one_at_a_time(workspace), releases.lock(workspace):
         with workspace.read() as connection:
-            plan = _plan(connection, dataset, pair_ids, progress)
+            wanted = sorted(set(pair_ids) - erasure.erased_ids(connection, dataset.id))
+            check_exist(connection, dataset, wanted)
+            plan = plan_for(connection, cases.load(connection, dataset, wanted), progress)
             doomed = _by_dataset([(stored.dataset_id, stored.id) for stored in plan.doomed])
             # With those that were erased before, so that a call which finishes another names their copies too.
             gone = doomed | {dataset.id: [*pair_ids, *doomed.get(dataset.id, ())]}
@@ -94,56 +78,7 @@ def erase(workspace: Workspace, dataset_name: str, pair_ids: Sequence[int], prog
     return Erased(named(doomed), len(plan.quarantined), len(plan.assets), named(holding), backups, also_in)
 
 
-def _plan(connection: Connection, dataset: Dataset, pair_ids: Sequence[int], progress: Progress) -> _Plan:
-    wanted = sorted(set(pair_ids) - erasure.erased_ids(connection, dataset.id))
-    check_exist(connection, dataset, wanted)
-    asked = cases.load(connection, dataset, wanted)
-    plan = _Plan({twin_key(pair) for case in asked for pair in _with_and_without_files(case.pair)})
-    if not asked:
-        return plan
-    progress(0.0, "Looking for twins")
-    plan.doomed = [stored for stored in erasure.every_pair(connection) if twin_key(stored.pair) in plan.tombstones]
-    ids, pairs = {stored.id for stored in plan.doomed}, [stored.pair for stored in plan.doomed]
-    notes = list(erasure.notes_on(connection, sorted(ids)))
-    personal_data = personal_data_in(pairs[0], notes).union(*map(personal_data_in, pairs))
-    own_texts = {text for pair in pairs for text in texts_of(pair)}
-
-    progress(0.3, "Looking for other copies")
-    in_use: set[str | None] = {None}
-    withdrawn = False
-    for stored in erasure.every_pair(connection):
-        withdrawn |= not stored.is_live
-        if stored.is_live and stored.id not in ids:
-            own_texts.difference_update(texts_of(stored.pair))  # such as a system prompt that all pairs share
-            in_use.update(asset.sha256 for asset in stored.pair.assets)
-            if personal_data and personal_data & personal_data_in(stored.pair):
-                plan.also_in.append((stored.dataset_id, stored.id))
-
-    traces = Traces(pairs, personal_data, own_texts)
-    plan.quarantined = [id for id, content in erasure.quarantined(connection) if traces.found_in(content)]
-    for stored in erasure.every_pair(connection) if withdrawn else ():
-        if not stored.is_live and stored.id not in ids:  # no page shows it, so nobody could erase it later
-            if traces.found_in(msgspec.json.encode(stored.pair).decode()):
-                plan.doomed.append(stored)
-            else:
-                in_use.update(asset.sha256 for asset in stored.pair.assets)
-    plan.assets = {
-        a.sha256 for stored in plan.doomed for a in stored.pair.assets if a.sha256 and a.sha256 not in in_use
-    }
-    return plan
-
-
-def _with_and_without_files(pair: Pair) -> Iterator[Pair]:
-    """The pair as it could be imported again, with some or none of its files supplied."""
-
-    def either(side: Candidate) -> list[Candidate]:
-        return [side, Candidate(asset=Asset(side.asset.name))] if side.asset else [side]
-
-    bare = structs.replace(pair.prompt, images=tuple(Asset(image.name) for image in pair.prompt.images))
-    return starmap(Pair, product([pair.prompt, bare], either(pair.a), either(pair.b)))
-
-
-def _by_dataset(pairs: list[tuple[int, int]]) -> dict[int, list[int]]:
+def _by_dataset(pairs: Iterable[tuple[int, int]]) -> dict[int, list[int]]:
     found = defaultdict(list)
     for dataset_id, pair_id in sorted(pairs):
         found[dataset_id].append(pair_id)
@@ -156,7 +91,7 @@ def _backups_holding(connection: Connection, pair_id: int) -> list[str]:
     return list(dict.fromkeys(backup["file"] for backup in backups if (backup["last_pair"] or 0) >= pair_id))
 
 
-def _remove_files(workspace: Workspace, plan: _Plan, holding: dict[int, list[int]]) -> None:
+def _remove_files(workspace: Workspace, plan: Plan, holding: dict[int, list[int]]) -> None:
     for sha256 in plan.assets:
         workspace.assets.path(sha256).unlink(missing_ok=True)
     history.remove_unrecorded_copies(workspace)

@@ -8,6 +8,7 @@ from contextlib import contextmanager
 from pathlib import Path
 
 from preflab.model.errors import PreflabError
+from preflab.store.files import flush_folder
 
 
 def check_free(path: Path) -> None:
@@ -30,6 +31,7 @@ def whole_folder(path: Path) -> Iterator[Path]:
         if path.exists():
             path.rmdir()
         draft.rename(path)
+        flush_folder(path.parent)
     except OSError as error:
         raise PreflabError(f"{path} could not be written: {error.strerror or error}.") from error
     finally:

@@ -9,7 +9,6 @@ from msgspec import Struct
 
 from preflab.exporting.ledger import explained
 from preflab.model.errors import PreflabError
-from preflab.release.terms import Terms
 
 NAME = "manifest.json"
 FORMAT = 1
@@ -17,6 +16,12 @@ CAVEAT = (
     "Held-out accuracy and loss measure how well a model matches these labels, on prompts like these. They do not "
     "show that it is safe or truthful, or how it behaves on other kinds of prompt."
 )
+
+
+class Terms(Struct, frozen=True):
+    license: str
+    consent_basis: str
+    permitted_use: str
 
 
 class File(Struct, frozen=True):

@@ -1,22 +1,17 @@
 """Under what terms a dataset may be used. These are the owner's claims: preflab records them and checks none."""
 
-from msgspec import Struct, structs
+from msgspec import structs
 from sqlalchemy import Connection
 
 from preflab.model.account import Account, Role
 from preflab.model.dataset import Dataset
 from preflab.model.errors import PreflabError
 from preflab.model.names import checked_name
+from preflab.release.manifest import Terms
 from preflab.store import datasets, events
 from preflab.store.workspace import Workspace
 
 LIMIT = 5000
-
-
-class Terms(Struct, frozen=True):
-    license: str
-    consent_basis: str
-    permitted_use: str
 
 
 def terms_of(dataset: Dataset, **changes: str | None) -> Terms:

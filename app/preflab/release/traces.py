@@ -4,13 +4,14 @@ import re
 from collections.abc import Iterable
 
 from preflab.audit.personal_data import matches, scanned_text
-from preflab.model.content import Pair, message_text
+from preflab.model.content import Candidate, Pair, Prompt, message_text
 from preflab.model.dataset import Case
 from preflab.model.judgment import Judgment, Note, Verdict
 
 TELLING_LENGTH = 16
 """A text with fewer letters and digits than this could be in any row by chance."""
 
+_NO_PAIR = Pair(Prompt(""), Candidate(), Candidate())
 _ESCAPE = re.compile(r"\\(?:u([0-9a-fA-F]{4})|[bfnrt\\])")
 _NOT_A_LETTER = re.compile(r"[\W_]+")
 
@@ -23,8 +24,23 @@ def texts_of(pair: Pair) -> list[str]:
     return found
 
 
-def personal_data_in(pair: Pair, notes: Iterable[Note] = ()) -> set[str]:
-    text = scanned_text(Case(0, pair, [Judgment(Verdict.ABSTAIN, note=note) for note in notes]))
+def telling_texts(pair: Pair) -> set[str]:
+    """Those of its texts that another pair would not have by chance or as a matter of course."""
+    turns = [] if isinstance(pair.prompt.content, str) else pair.prompt.content
+    instructions = {message_text(turn) for turn in turns if turn.get("role") == "system"}
+    return {text for text in texts_of(pair) if len(_letters(text)) >= TELLING_LENGTH} - instructions
+
+
+def personal_data_in(pair: Pair) -> set[str]:
+    return _personal_data(Case(0, pair, []))
+
+
+def personal_data_noted(note: Note) -> set[str]:
+    return _personal_data(Case(0, _NO_PAIR, [Judgment(Verdict.ABSTAIN, note=note)]))
+
+
+def _personal_data(case: Case) -> set[str]:
+    text = scanned_text(case)
     return {text[start:end] for start, end, _ in matches(text)}
 
 

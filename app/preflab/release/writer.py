@@ -27,10 +27,10 @@ from preflab.model.errors import CheckFailed
 from preflab.model.progress import Progress, silent
 from preflab.release import card, clearance, contents, history, manifest
 from preflab.release.folders import whole_folder
-from preflab.release.manifest import Counts, Leakage, Manifest, Origin, Parent
+from preflab.release.manifest import Counts, Leakage, Manifest, Origin, Parent, Terms
 from preflab.release.pair_ids import as_ranges, some_ids
 from preflab.release.pseudonyms import pseudonymous
-from preflab.release.terms import Terms, checked_statement, record, terms_of
+from preflab.release.terms import checked_statement, record, terms_of
 from preflab.store import cases, clearances, datasets, events, guidelines, releases, sources, splits
 from preflab.store.workspace import Workspace
 

@@ -1,10 +1,10 @@
 """The database's part in erasing pairs for good. Verdicts stay; whatever can hold text goes."""
 
 from collections.abc import Collection, Iterator, Sequence
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import msgspec
-from sqlalchemy import Connection, delete, exc, select, update
+from sqlalchemy import Connection, Row, Select, delete, exc, select, update
 
 from preflab.model import times
 from preflab.model.content import Pair
@@ -27,13 +27,27 @@ class Stored(NamedTuple):
     pair: Pair
 
 
+def _in_batches(connection: Connection, query: Select[*tuple[Any, ...]]) -> Iterator[Row[*tuple[Any, ...]]]:
+    """A query's rows, a few hundred in memory at a time. Its first column is an ID."""
+    id, after = query.selected_columns[0], 0
+    while rows := connection.execute(query.where(id > after).order_by(id).limit(500)).all():
+        yield from rows
+        after = rows[-1][0]
+
+
 def every_pair(connection: Connection) -> Iterator[Stored]:
     """The whole workspace's pairs, also those that no page shows."""
     query = select(pairs.c.id, pairs.c.dataset_id, pairs.c.source_id.in_(LIVE_SOURCES), contents.c.body).join(contents)
-    after = 0
-    while rows := connection.execute(query.where(pairs.c.id > after).order_by(pairs.c.id).limit(500)).all():
-        yield from (Stored(id, dataset_id, live, decode_pair(body)) for id, dataset_id, live, body in rows)
-        after = rows[-1][0]
+    for id, dataset_id, is_live, body in _in_batches(connection, query):
+        yield Stored(id, dataset_id, is_live, decode_pair(body))
+
+
+def every_note(connection: Connection) -> Iterator[tuple[int, int, Note]]:
+    """The notes on the pairs that are shown, each after its dataset's and its pair's ID."""
+    query = select(notes.c.judgment_id, pairs.c.dataset_id, pairs.c.id, notes.c.body)
+    query = query.select_from(notes.join(judgments).join(pairs)).where(pairs.c.source_id.in_(LIVE_SOURCES))
+    for _, dataset_id, pair_id, body in _in_batches(connection, query):
+        yield dataset_id, pair_id, msgspec.json.decode(body, type=Note)
 
 
 def notes_on(connection: Connection, pair_ids: Sequence[int]) -> Iterator[Note]:
@@ -44,10 +58,7 @@ def notes_on(connection: Connection, pair_ids: Sequence[int]) -> Iterator[Note]:
 
 def quarantined(connection: Connection) -> Iterator[tuple[int, str]]:
     query = select(quarantine.c.id, quarantine.c.content).where(quarantine.c.content.is_not(None))
-    after = 0
-    while rows := connection.execute(query.where(quarantine.c.id > after).order_by(quarantine.c.id).limit(500)).all():
-        yield from ((id, content) for id, content in rows)
-        after = rows[-1][0]
+    return ((id, content) for id, content in _in_batches(connection, query))
 
 
 def erased_ids(connection: Connection, dataset_id: int) -> set[int]:

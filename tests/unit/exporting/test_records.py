@@ -8,6 +8,7 @@ from dataset_tools.core import preference_record
 from preflab.model.content import Candidate
 from preflab.model.judgment import Judgment, Note, Tier, Verdict
 from tests.factories import store
+from tests.reviewer import Reviewer
 from tests.unit.exporting.exported import exported, pair, user
 
 SAMPLE = Path(preflab.__file__).with_name("sample")
@@ -117,6 +118,25 @@ def test_all_judgments_counts_those_that_are_no_record(workspace, cli, tmp_path)
         "rows": 1,
         "judgments_withheld": {"tie": 1, "abstain": 1, "undone": 1},
     }
+
+
+def test_a_real_verdict_and_its_later_reason_make_a_record(workspace, cli, tmp_path):
+    import_records(cli, tmp_path, [RECORD])
+    reviewer = Reviewer.named(workspace, "Zoë O'Neill", "d")
+    card = reviewer.deal()[0]
+    uid = reviewer.judge(card, "right")
+    assert exported(workspace, "records") == ([], {"no_reason": 1})
+    reviewer.post(card, "explain", target=uid, reason="Shorter.")
+    assert reviewer.save() == {}
+    (row,), _ = exported(workspace, "records")
+    changes = {
+        "chosen_id": "y",
+        "rejected_id": "x",
+        "reason": "Shorter.",
+        "evaluator": reviewer.workspace.account.handle,
+    }
+    assert preference_record(row) == RECORD | changes | {key: row[key] for key in ("record_id", "created_at")}
+    assert exported(workspace, "records", all_judgments=True)[0] == [RECORD, row]
 
 
 def test_one_asset_id_for_two_files_cannot_share_a_folder(workspace, cli, tmp_path):

@@ -14,7 +14,8 @@ from preflab.release import erasure
 from preflab.store import copying, datasets, events, sources, standings, tables
 from preflab.store import erasure as in_store
 from tests.factories import entry, store, stored
-from tests.unit.exporting.exported import pair
+from tests.reviewer import Reviewer
+from tests.unit.exporting.exported import pair, user
 from tests.unit.release.released import manifest
 
 pytestmark = pytest.mark.both_databases
@@ -118,15 +119,36 @@ def test_its_own_files_go_and_stay_gone(workspace, cli, tmp_path):
     assert places(workspace) == set()
 
 
-def test_it_names_backups_and_other_pairs_with_the_same_data(workspace, cli, tmp_path):
-    store(workspace, "d", [entry()])
+def test_it_names_the_backups_that_held_a_pair(workspace, cli, tmp_path):
+    store(workspace, "d", [entry(0)])
     cli("backup", tmp_path / "before.zip")
-    store(workspace, "d", [pair("One", "qv@example.org"), pair("Two", "Or qv@example.org")])
+    store(workspace, "d", [entry(1)])
     cli("backup", tmp_path / "after.zip")
     words = cli("erase", "d", 2, "--yes")
     assert "after.zip" in words
     assert "before.zip" not in words
-    assert "still in d: pair 3" in words
+
+
+def test_it_names_other_pairs_with_the_same_text_or_personal_data(workspace):
+    def asked(question, *rest, **options):
+        return pair([{"role": "system", "content": "You are a helpful assistant."}, user(question)], *rest, **options)
+
+    noted = [Judgment(Verdict.A, note=Note("So says qv@example.org"))]
+    same = [asked(DOOMED["prompt"]), asked("Two", "Or qv@example.org"), asked("Three", judgments=noted)]
+    store(workspace, "d", [asked(DOOMED["prompt"], "qv@example.org"), *same, asked("Unrelated")])
+    erased = erasure.erase(workspace, "d", [1])
+    assert (erased.pairs, erased.also_in) == ({"d": [1]}, {"d": [2, 3, 4]})
+
+
+def test_reasons_from_the_desk_go_and_a_late_one_is_not_kept(workspace):
+    store(workspace, "d", [pair(*DOOMED.values())], overlap=2)
+    early, late = (Reviewer.named(workspace, name, "d") for name in ("Ada", "Bo"))
+    early.judge(early.deal()[0], "left", reason="Obsidianreason")
+    late.answer(late.deal()[0], "right", reason="Obsidianreason too")
+    assert "notes" in places(workspace)
+    erasure.erase(workspace, "d", [1])
+    late.save()
+    assert places(workspace) == set()
 
 
 def test_the_same_call_finishes_an_erasure_that_was_cut_short(workspace, cli, tmp_path, monkeypatch):

@@ -10,6 +10,8 @@ import msgspec
 
 from preflab.exporting.table import Columns, Container, Nested, Row
 
+_GROUP_SIZE = 8 << 20  # in bytes, since a row may be a line or hold pictures
+
 
 def _arrow_type(kind: type | Nested) -> Any:
     import pyarrow as pa
@@ -51,8 +53,8 @@ def _open(path: Path, columns: Columns) -> Iterator[Callable[[list[Row]], object
     schema = pa.schema({name: _arrow_type(kind) for name, kind in columns.items()})
     if images:
         schema = schema.with_metadata({"huggingface": json.dumps({"info": {"features": images}})})
-    group_size = 50 if images else 2000
     waiting: list[Row] = []
+    size = 0
 
     def flush() -> None:
         arrays = [_array([row[name] for row in waiting], kind) for name, kind in columns.items()]
@@ -60,9 +62,12 @@ def _open(path: Path, columns: Columns) -> Iterator[Callable[[list[Row]], object
         waiting.clear()
 
     def write(rows: list[Row]) -> None:
+        nonlocal size
         waiting.extend(rows)
-        if len(waiting) >= group_size:
+        size += len(msgspec.json.encode(rows))
+        if size >= _GROUP_SIZE:
             flush()
+            size = 0
 
     with path.open("wb") as file, pq.ParquetWriter(file, schema, write_statistics=False) as writer:
         yield write

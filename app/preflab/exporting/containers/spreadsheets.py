@@ -6,6 +6,7 @@ import re
 import tempfile
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
+from operator import itemgetter
 from pathlib import Path
 from typing import Any
 
@@ -29,23 +30,33 @@ def _fits_xlsx(text: str) -> bool:
     return not (text.startswith("<r>") and text.endswith("</r>"))  # XlsxWriter would take it for its own markup
 
 
-def _cells(row: Row, columns: Columns, fits: Callable[[str], bool]) -> list[Any]:
-    cells = [
-        json_text(row[name]) if isinstance(kind, Nested) and row[name] is not None else row[name]
-        for name, kind in columns.items()
-    ]
-    if not all(fits(cell) for cell in cells if isinstance(cell, str)):
-        raise Withheld("unfit_for_cell")
-    return cells
+def _cell_maker(columns: Columns, fits: Callable[[str], bool]) -> Callable[[Row], list[Any]]:
+    in_order = itemgetter(*columns)
+    nested = [place for place, kind in enumerate(columns.values()) if isinstance(kind, Nested)]
+
+    def cells_of(row: Row) -> list[Any]:
+        cells = list(in_order(row))
+        for place in nested:
+            cells[place] = cells[place] if cells[place] is None else json_text(cells[place])
+        if not all(map(fits, _texts(cells))):
+            raise Withheld("unfit_for_cell")
+        return cells
+
+    return cells_of
+
+
+def _texts(cells: list[Any]) -> list[str]:
+    return [cell for cell in cells if cell and isinstance(cell, str)]
 
 
 @contextmanager
 def _open_csv(path: Path, columns: Columns) -> Iterator[Callable[[list[Row]], object]]:
-    with path.open("w", encoding="utf-8", newline="") as file:
+    cells_of = _cell_maker(columns, _fits_csv)
+    with path.open("w", 1 << 20, "utf-8", newline="") as file:
         # All text is quoted, so that a spreadsheet which splits at semicolons cannot start a cell inside one.
         writer = csv.writer(file, quoting=csv.QUOTE_NONNUMERIC)
         csv.writer(file).writerow(columns)
-        yield lambda rows: writer.writerows([_cells(row, columns, _fits_csv) for row in rows])
+        yield lambda rows: writer.writerows([cells_of(row) for row in rows])
 
 
 @contextmanager
@@ -59,19 +70,21 @@ def _open_xlsx(path: Path, columns: Columns) -> Iterator[Callable[[list[Row]], o
         for place, name in enumerate(columns):
             sheet.set_column(place, place, 60 if name in ("prompt", "chosen", "rejected", "a", "b", "reason") else 16)
         sheet.write_row(0, 0, columns, book.add_format({"bold": True}))
-        numbers = itertools.count(1)
+        numbers, cells_of = itertools.count(1), _cell_maker(columns, _fits_xlsx)
 
         def write(rows: list[Row]) -> None:
-            table = [_cells(row, columns, _fits_xlsx) for row in rows]
-            if any(_too_long(cell) for cells in table for cell in cells):
+            table = [cells_of(row) for row in rows]
+            if any(_too_long(text) for cells in table for text in _texts(cells)):
                 raise Withheld("too_long_for_cell")
             for cells in table:
                 if (number := next(numbers)) >= ROW_LIMIT:
                     raise PreflabError(f"A sheet holds {ROW_LIMIT:,} rows, and this has more. Use Parquet or JSONL.")
                 for place, cell in enumerate(cells):
+                    if cell is None:
+                        continue
                     if isinstance(cell, str) or (isinstance(cell, float) and float(f"{cell:.15g}") != cell):
                         sheet.write_string(number, place, str(cell))  # as no formula, link or rounded number
-                    elif cell is not None:
+                    else:
                         sheet.write(number, place, cell)
 
         yield write
@@ -81,8 +94,8 @@ def _open_xlsx(path: Path, columns: Columns) -> Iterator[Callable[[list[Row]], o
             raise error.args[0] from None  # the OSError behind it
 
 
-def _too_long(cell: Any) -> bool:
-    return isinstance(cell, str) and len(cell) > CELL_LIMIT // 2 and len(cell.encode("utf-16-le")) > 2 * CELL_LIMIT
+def _too_long(text: str) -> bool:
+    return len(text) > CELL_LIMIT // 2 and len(text.encode("utf-16-le")) > 2 * CELL_LIMIT
 
 
 CSV = Container(_open_csv, tabular=True, can_hold=_fits_csv)
