@@ -4,8 +4,10 @@ NOT_VOTES = ("abstain", "needs_review")
 
 def shared_votes(first, second):
     """Return a tuple of two votes for each pair on which both annotators voted."""
-    # 1. Refuse lists of different lengths, and any verdict that is not one of the five.
-    # 2. Walk through both with zip, keeping the pairs where both verdicts are in VOTES.
+    # 1. Refuse lists of different lengths, and any verdict that is not
+    #    one of the five.
+    # 2. Walk through both with zip, keeping the pairs where both verdicts
+    #    are in VOTES.
     raise NotImplementedError
 
 
@@ -17,14 +19,17 @@ def raw_agreement(votes):
 
 def chance_agreement(votes):
     """Return the agreement that luck would give, or None if there are no votes."""
-    # 4. Make a list of the first annotator's votes, and one of the second's.
-    # 5. For each of the VOTES, multiply its two shares. Add up the products.
+    # 4. Make a list of the first annotator's votes, and one of the
+    #    second's.
+    # 5. For each of the VOTES, multiply its two shares. Add up the
+    #    products.
     raise NotImplementedError
 
 
 def cohen_kappa(votes):
     """Return kappa, or None where it is undefined."""
-    # 6. No votes, or a chance of 1, gives None. Otherwise use the formula.
+    # 6. No votes, or a chance of 1, gives None. Otherwise use the
+    #    formula.
     raise NotImplementedError
 
 

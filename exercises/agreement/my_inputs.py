@@ -1,6 +1,7 @@
 from practice import report
 
-# Each team is two lists of twenty verdicts, which agree in eighteen places. ["a"] * 9 is a quick way to write nine.
+# Each team is two lists of twenty verdicts, which agree in eighteen
+# places. ["a"] * 9 is a quick way to write nine.
 teams = {
     "high kappa": (["a", "b"], ["a", "b"]),
     "kappa below 0": (["a", "b"], ["b", "a"]),

@@ -84,7 +84,7 @@ def test_chance(practice, rng):
     It is not always a half. Multiply the first annotator's share of a vote by the second's: do not pool the two, since
     one may favour `a` far more than the other does.
     """
-    aa, ab = rng.randrange(4, 8), rng.randrange(2, 5)
+    aa, ab = rng.randrange(6, 10), rng.randrange(2, 5)  # so that chance is never a half
     n = aa + ab + 1
     case = f"the first says a on {aa + ab} of {n} pairs, and the second on {aa}"
     call(practice.chance_agreement, table(rng, aa, ab, 0, 1)).where(case).returns(((aa + ab) * aa + ab + 1) / n**2)

@@ -4,7 +4,8 @@ TIERS = ["model", "imported", "reviewer", "adjudication"]  # lowest first
 def standing(judgments):
     """Return each voter's latest judgment, oldest first."""
     # 1. Keep the latest judgment for each (annotator, tier).
-    # 2. Return them as a list, in the order in which those judgments were made.
+    # 2. Return them as a list, in the order in which those judgments were
+    #    made.
     raise NotImplementedError
 
 
@@ -12,10 +13,10 @@ def outcome(judgments):
     """Return {"status": ..., "winner": ...} for one pair."""
     # 3. Drop the abstentions from standing(judgments). Is anything left?
     # 4. Find the highest of the TIERS among them.
-    # 8. Leave this until last: for "adjudication", keep only what follows the last "needs_review".
     # 5. List the verdicts of that tier. Is one of them "needs_review"?
     # 6. Do more than half say "a"? Or "b"? Or "tie"?
     # 7. Otherwise the pair is disputed.
+    # 8. Once that works, add reopening between steps 4 and 5.
     raise NotImplementedError
 
 

@@ -1,6 +1,7 @@
 from practice import outcome
 
-# Go on with the story, until the pair has been unlabelled, decided, disputed, tie and needs_review.
+# Go on with the story, until the pair has been unlabelled, decided,
+# disputed, tie and needs_review.
 story = [
     {"annotator": "mira", "tier": "reviewer", "verdict": "abstain"},
 ]

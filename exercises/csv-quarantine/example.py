@@ -24,5 +24,6 @@ reader = csv.reader(io.StringIO(text))
 line = 1
 for row in reader:
     print("  starts on line", line, row)
-    # line_num counts the lines read so far, so the next row starts one further on.
+    # line_num counts the lines read so far, so the next row starts one
+    # further on.
     line = reader.line_num + 1

@@ -5,7 +5,8 @@ HEADER = ["prompt", "chosen_id", "rejected_id", "evaluator"]
 
 
 def numbered_rows(text):
-    """Return a list of (line, cells), header included. An empty line has the cells []. This one is finished."""
+    """Return a list of (line, cells), header included."""
+    # This one is finished. An empty line has the cells [].
     reader = csv.reader(io.StringIO(text))
     rows, line = [], 1
     for cells in reader:
@@ -23,7 +24,8 @@ def reasons_against(cells):
 
 def reconcile(source, text):
     """Return a dict with source, rows, accepted, duplicates and quarantined."""
-    # 3. Get numbered_rows(text). Is there a first row, and are its cells the HEADER?
+    # 3. Get numbered_rows(text). Is there a first row, and are its cells
+    #    the HEADER?
     # 4. Go through the other rows, skipping empty lines.
     # 5. A row with reasons against it is quarantined.
     # 6. A row that repeats an accepted one is a duplicate.
@@ -34,9 +36,9 @@ def reconcile(source, text):
 if __name__ == "__main__":
     # Run and Trace start here. The checks skip this part.
     sample = """prompt,chosen_id,rejected_id,evaluator
-Name a fruit.,pear,leek,mira
-Name a fruit.,pear,pear,kenji
-Name a fruit.,pear,leek,mira
+A fruit?,pear,leek,mira
+A fruit?,pear,pear,kenji
+A fruit?,pear,leek,mira
 """
     for key, value in reconcile("fruit.csv", sample).items():
         print(key, value)

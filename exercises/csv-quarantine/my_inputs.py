@@ -1,8 +1,9 @@
 from practice import reconcile
 
-# Add rows: a prompt that takes two lines, a duplicate, and one row for each of the three reasons.
+# Add rows: a prompt that takes two lines, a duplicate, and one row for
+# each of the three reasons.
 text = """prompt,chosen_id,rejected_id,evaluator
-Name a fruit.,pear,leek,mira
+A fruit?,pear,leek,mira
 """
 
 # Fill these in before you run the file.

@@ -23,7 +23,8 @@ class File:
     def cells(self, **changes):
         """A valid row unlike any other in the file, until it is changed."""
         thing = self.rng.choice(THINGS)
-        cells = [f"Draw {self.numbers.pop()} {thing}s", f"{thing}1", f"{thing}2", self.rng.choice(NAMES)]
+        # Short, so that a failure can show the whole file.
+        cells = [f"Draw {self.numbers.pop()} {thing}s", f"{thing[0]}1", f"{thing[0]}2", self.rng.choice(NAMES)]
         return [changes.get(name, cell) for name, cell in zip(HEADER, cells, strict=True)]
 
     def accepted(self, cells):

@@ -14,7 +14,8 @@ def reward_loss(chosen, rejected):
 
 def dpo_loss(policy_chosen, policy_rejected, reference_chosen, reference_rejected, beta):
     """Return the DPO loss of one pair, given four log-probabilities."""
-    # 5. Refuse a beta that is not finite and above 0. math.isfinite can help.
+    # 5. Refuse a beta that is not finite and above 0. math.isfinite can
+    #    help.
     # 6. Work out the chosen answer's reward, and the rejected answer's.
     # 7. Return their reward_loss.
     raise NotImplementedError

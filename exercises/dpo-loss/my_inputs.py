@@ -3,7 +3,8 @@ from practice import dpo_loss
 # The log-probabilities of (the chosen answer, the rejected answer).
 reference = (-20.0, -18.0)
 
-# Add three: towards the chosen answer, towards the rejected one, and both less likely but with a lower loss.
+# Add three: towards the chosen answer, towards the rejected one, and both
+# less likely but with a lower loss.
 policies = {
     "unchanged": (-20.0, -18.0),
 }

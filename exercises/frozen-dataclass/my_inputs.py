@@ -1,6 +1,7 @@
 from practice import Judgment, Verdict
 
-# Each entry is (annotator, verdict, guideline). Add one for each of the other four verdicts.
+# Each entry is (annotator, verdict, guideline). Add one for each of the
+# other four verdicts.
 valid = [
     ("Mira", Verdict.A, 1),
 ]

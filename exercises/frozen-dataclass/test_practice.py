@@ -19,6 +19,11 @@ def refused(practice, rng, field, *bad):
         call(practice.Judgment, **values(practice, rng, **{field: value})).where(f"{field} breaks the rule").refuses()
 
 
+def assign_guideline(judgment):
+    judgment.guideline = -1
+    return judgment
+
+
 def test_valid_judgment(practice, rng):
     """`Judgment` is a dataclass that holds the three values it was given, in the task's order.
 
@@ -87,8 +92,9 @@ def test_frozen(practice, rng):
 
     `__post_init__` runs only once, so a later assignment would go unchecked. Write `@dataclass(frozen=True)`.
     """
-    judgment = call(practice.Judgment, **values(practice, rng)).result
-    call(setattr, judgment, "guideline", -1).where("judgment.guideline = -1 is tried").refuses(FrozenInstanceError)
+    built = call(practice.Judgment, **values(practice, rng))
+    built.expect(not built.error, "a judgment, and no exception")
+    built.then(assign_guideline).where("judgment.guideline = -1 is tried").refuses(FrozenInstanceError)
 
 
 def test_annotator_type(practice, rng):

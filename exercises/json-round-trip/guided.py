@@ -38,12 +38,14 @@ def to_json(judgment):
 
 def without_repeats(pairs):
     """Return a list of (key, value) pairs as a dict."""
-    # 6. Leave this until last: raise ValueError if a key is in pairs twice.
+    # 6. Leave this until last: raise ValueError if a key is in pairs
+    #    twice.
     return dict(pairs)
 
 
 def plain_values(text):
-    """Return the dict, list or other value in a JSON text. This one is finished."""
+    """Return the dict, list or other value in a JSON text."""
+    # This one is finished.
     return json.loads(text, object_pairs_hook=without_repeats)
 
 
@@ -51,7 +53,8 @@ def from_json(text):
     """Return the Judgment that text describes, or raise ValueError."""
     # 3. Is plain_values(text) a dict with exactly these KEYS?
     # 4. Is its "tags" a list?
-    # 5. Return a Judgment, with the verdict a Verdict and the tags a tuple again.
+    # 5. Return a Judgment, with the verdict a Verdict and the tags a
+    #    tuple again.
     raise NotImplementedError
 
 

@@ -4,8 +4,10 @@ from datetime import UTC, datetime
 
 def write_jsonl(records, stream):
     """Write one line for each record, and return the receipt."""
-    # 1. Import hashlib and json. Start a hash, a count of rows and a count of bytes.
-    # 2. For each record, make its JSON, add "\n", and encode that as UTF-8.
+    # 1. Import hashlib and json. Start a hash, a count of rows and a
+    #    count of bytes.
+    # 2. For each record, make its JSON, add "\n", and encode that as
+    #    UTF-8.
     # 3. Write those bytes, hash them and count them.
     # 4. After the loop, return the receipt.
     raise NotImplementedError
@@ -13,15 +15,18 @@ def write_jsonl(records, stream):
 
 def read_jsonl(stream):
     """Yield the record on each line."""
-    # 5. Loop over the stream itself, numbering its lines from 1. Skip blank ones.
-    # 6. Yield what json.loads makes of the line. If that fails, raise ValueError with "line N".
+    # 5. Loop over the stream itself, numbering its lines from 1. Skip
+    #    blank ones.
+    # 6. Yield what json.loads makes of the line. If that fails, raise
+    #    ValueError with "line N".
     raise NotImplementedError
 
 
 def provenance(name, receipt, source, when):
     """Return a new dict that says what the file is, what it was made from, and when."""
     # 7. Refuse a time with no zone.
-    # 8. Move it to UTC with astimezone(UTC), and write it with strftime("%Y-%m-%dT%H:%M:%SZ").
+    # 8. Move it to UTC with astimezone(UTC), and write it with
+    #    strftime("%Y-%m-%dT%H:%M:%SZ").
     # 9. Return the six keys.
     raise NotImplementedError
 

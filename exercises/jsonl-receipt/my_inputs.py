@@ -3,7 +3,8 @@ from datetime import UTC, datetime
 
 from practice import provenance, read_jsonl, write_jsonl
 
-# Add three records: one with a letter outside ASCII, and one with a line break.
+# Add three records: one with a letter outside ASCII, and one with a line
+# break.
 records = [
     {"prompt": "Name a tree.", "chosen": "Oak", "rejected": "Moss"},
 ]

@@ -196,7 +196,8 @@ def test_reads_as_it_goes(practice, rng):
 def test_stream_left_open(practice, rng):
     """Both functions leave the stream open.
 
-    It belongs to the caller, who may not have finished with it. `with stream:` closes it, just as `close()` does.
+    It belongs to the caller, who may not have finished with it. `with stream:` closes it, just as `close()` does, and
+    so does an `io.TextIOWrapper` around it.
     """
     given, file = records(rng, 1), File()
     writing = call(practice.write_jsonl, given, file).returns(receipt_of(file.getvalue()))

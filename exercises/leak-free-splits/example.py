@@ -18,7 +18,8 @@ def seen(prompt):
 for prompt in test:
     print(f"{prompt!r}: in train by ==? {prompt in train}. By its words: {seen(prompt)}")
 
-# A digest is a very large number, written in base 16. Its remainder is like a die that always falls the same way.
+# A digest is a very large number, written in base 16. Its remainder is
+# like a die that always falls the same way.
 for text in ["pear", "plum", "pear"]:
     digest = hashlib.sha256(text.encode("utf-8")).hexdigest()
     print(text, "rolls", int(digest, 16) % 6)

@@ -14,7 +14,8 @@ def assign_splits(pairs, ratios, seed):
     """Return a dict from each pair's ID to its split."""
     # 3. Refuse bad ratios.
     # 4. For each pair, find the bucket of its prompt's key.
-    # 5. Below the first ratio is train. Below the first two added together is validation. The rest is test.
+    # 5. Below the first ratio is train. Below the first two added
+    #    together is validation. The rest is test.
     raise NotImplementedError
 
 

@@ -1,6 +1,7 @@
 from practice import assign_splits, find_leaks, prompt_key
 
-# The prompts of eight pairs: one typed in three ways, and two that mean the same but get different keys.
+# The prompts of eight pairs: one typed in three ways, and two that mean
+# the same but get different keys.
 prompts = [
     "Name a fruit.",
 ]

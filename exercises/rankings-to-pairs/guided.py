@@ -1,6 +1,6 @@
 def verdict_of(rank_a, rank_b):
     """Return "a", "b", "tie" or None."""
-    # 1. Follow the table in the task, from the top.
+    # 1. Follow the task's first table, from the top.
     raise NotImplementedError
 
 
@@ -8,14 +8,16 @@ def implied_pairs(ranking_id, ranks):
     """Return a list with a dict for every two candidates."""
     # 2. Refuse fewer than two candidates.
     # 3. Refuse a rank that is neither None nor an int of 1 or more.
-    # 4. For each two IDs from itertools.combinations(ranks, 2), make a dict with verdict_of their ranks.
+    # 4. For each two IDs from itertools.combinations(ranks, 2), make a
+    #    dict with verdict_of their ranks.
     raise NotImplementedError
 
 
 def training_pairs(pairs):
     """Return the pairs that have a winner, and a count of the others."""
     # 5. Start with an empty list, and with both counts at 0.
-    # 6. Write a pair whose verdict is "a" or "b", with the winner as chosen.
+    # 6. Write a pair whose verdict is "a" or "b", with the winner as
+    #    chosen.
     # 7. Count any other pair as "tie" or "unlabelled".
     raise NotImplementedError
 

@@ -1,6 +1,7 @@
 from practice import implied_pairs, training_pairs
 
-# Make this five candidates: three of them tied, and one with the rank None.
+# Make this five candidates: three of them tied, and one with the rank
+# None.
 ranks = {"oak": 2, "elm": 1}
 
 # Fill these in before you run the file.

@@ -68,13 +68,23 @@ def judgments_of(history):
     return [Judgment(Verdict(one["verdict"]), Tier[one["tier"].upper()], one["annotator"]) for one in history]
 
 
+def outcome_of(history):
+    found = outcome(judgments_of(history), OVERALL)
+    return {"status": found.status, "winner": found.winner}
+
+
 @settings(max_examples=300)
 @given(histories, st.integers(0, 3))
 def test_the_outcome_of_a_pair(history, highest):
     history = [one for one in history if conflicts.TIERS.index(one["tier"]) <= highest]  # or adjudication always wins
     assert latest(judgments_of(history)) == judgments_of(conflicts.standing(history))
-    found = outcome(judgments_of(history), OVERALL)
-    assert {"status": found.status, "winner": found.winner} == conflicts.outcome(history)
+    assert outcome_of(history) == conflicts.outcome(history)
+
+
+@given(st.lists(votes, min_size=2, max_size=7))
+def test_the_majority_among_many_reviewers(cast):
+    history = [{"annotator": f"rater {n}", "tier": "reviewer", "verdict": vote} for n, vote in enumerate(cast)]
+    assert outcome_of(history) == conflicts.outcome(history)
 
 
 @given(ranks)
@@ -120,9 +130,10 @@ def as_csv(rows):
     return text.getvalue()
 
 
-@given(st.lists(st.tuples(csv_rows, st.integers(1, 2)), min_size=1, max_size=8))
-def test_where_each_row_of_a_csv_file_goes(tmp_path, repeated):
-    rows = [row for row, times in repeated for _ in range(times)]
+@given(st.lists(csv_rows, min_size=1, max_size=8))
+def test_where_each_row_of_a_csv_file_goes(tmp_path, rows):
+    prompt, chosen, rejected, evaluator = rows[0]
+    rows = [*rows, rows[0], [prompt, rejected, chosen, evaluator], [f"{prompt} ", chosen, rejected, evaluator]]
     expected = quarantine.reconcile("rows.csv", as_csv([quarantine.HEADER, *rows]))
     records = [[*quarantine.HEADER, *REST_OF_A_RECORD], *([*row, *REST_OF_A_RECORD.values()] for row in rows)]
     (tmp_path / "rows.csv").write_bytes(as_csv(records).encode())
