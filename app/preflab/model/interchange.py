@@ -33,7 +33,7 @@ _Count = Annotated[int, Meta(ge=0, lt=2**31)]
 _Number = Annotated[float, Meta(ge=-1e300, le=1e300)]  # which leaves out NaN and the infinities
 
 
-class Line(Struct, kw_only=True, omit_defaults=True, forbid_unknown_fields=True, gc=False):
+class Line(Struct, kw_only=True, omit_defaults=True, gc=False):
     """What a person wants to read comes first. `a` and `b` are the order as first imported, never a screen side."""
 
     pair_id: int | None = None  # in the workspace that wrote the line. Like `source` and `source_row`, it is not read
@@ -79,6 +79,13 @@ class Line(Struct, kw_only=True, omit_defaults=True, forbid_unknown_fields=True,
     preflab_judgments: int
 
 
+class _Mark(Struct):
+    """Never written, since a restricted pair does not leave. Whoever edits a file may add it."""
+
+    restricted: bool | None
+
+
+_KNOWN = {*Line.__struct_fields__, *_Mark.__struct_fields__}
 _JUDGMENT_FIELDS = Line.__struct_fields__[4 : Line.__struct_fields__.index("a_id")]
 _TIER_NAMES: dict[Tier, Any] = {tier: tier.name.lower() for tier in Tier}
 _SIDE_NAMES: dict[Verdict | None, Any] = {None: None, Verdict.A: "a", Verdict.B: "b"}
@@ -170,15 +177,19 @@ def entry_of(row: Mapping[str, Any]) -> Entry:
     """Read a line, or the row of a table, from somebody's file. Raises `ContractError` for the first fault."""
     values = _decoded(row) if JSON_CELLS in row else row
     version = values.get(VERSION_KEY)
-    if str(version) != str(VERSION):
+    if str(version).removesuffix(".0") != str(VERSION):
         message = f"{VERSION_KEY} is {shown(version)}, but this preflab reads version {VERSION} of the format."
         raise ContractError(VERSION_KEY, "bad_version", message)
     try:
         line = msgspec.convert(values, Line, strict=False)
+        restricted = "restricted" in values and msgspec.convert(values, _Mark, strict=False).restricted
     except msgspec.ValidationError as error:
         field = re.search(r"(?:at `\$\.|field `)(\w+)", str(error))
         raise ContractError(field[1] if field else "", "bad_value", f"This line is not valid: {error}.") from None
     _check(line)
+    if unknown := {key: values[key] for key in sorted(values.keys() - _KNOWN)}:  # such as a column of remarks
+        kept_in = "judgment_metadata" if line.verdict else "metadata"
+        setattr(line, kept_in, unknown | (getattr(line, kept_in) or {}))
     pair = Pair(
         Prompt(line.prompt, line.tools, line.images, line.options),
         Candidate(line.a, line.a_asset, line.a_id, line.a_model),
@@ -188,7 +199,7 @@ def entry_of(row: Mapping[str, Any]) -> Entry:
         line.metadata,
     )
     judgments = [_judgment(line, line.verdict)] if line.verdict else []
-    return Entry(pair, judgments, line.chosen_first, line.split, lineup=line.lineup, repeat=line.repeat)
+    return Entry(pair, judgments, line.chosen_first, line.split, bool(restricted), line.lineup, line.repeat)
 
 
 def _decoded(row: Mapping[str, Any]) -> dict[str, Any]:

@@ -46,7 +46,8 @@ class Flag(Struct, frozen=True):
 
 def pieces_in(case: Case, secret: bytes) -> list[Piece]:
     """A clearance names a piece by its `mark`, so a reason added later with another address flags the pair again."""
-    text, found = scanned_text(case), {}
+    text = scanned_text(case)
+    found: dict[str, Piece] = {}
     for start, end, kind in matches(text):
         mark = f"{kind}:{hmac.digest(secret, text[start:end].encode(), 'sha256')[:8].hex()}"
         before, after = (
