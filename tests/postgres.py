@@ -22,12 +22,13 @@ _THROWAWAY = {"fsync": "off", "full_page_writes": "off", "shared_buffers": "32MB
 class Postgres:
     """It never waits for the disk, unless `durable` gives it PostgreSQL's default settings, as benchmarks need."""
 
-    def __init__(self, *, durable=False):
+    def __init__(self, *, durable=False, inside=None):
+        self._inside = inside
         self._settings = {"listen_addresses": ""} | ({} if durable else _THROWAWAY)
         self._numbers = itertools.count()
 
     def __enter__(self):
-        self.folder = Path(tempfile.mkdtemp(prefix="preflab-pg-"))  # short, since a socket's path has to be
+        self.folder = Path(tempfile.mkdtemp(prefix="preflab-pg-", dir=self._inside))  # a socket's path must be short
         if _AS_SOMEONE:
             shutil.chown(self.folder, _AS_SOMEONE["user"])
         options = ["--no-sync", "--auth=trust", "--username=preflab", "--encoding=UTF8", "--locale=C", "data"]
