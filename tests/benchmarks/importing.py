@@ -147,7 +147,11 @@ LAYOUTS = {
     "Arena": lambda row: {
         "conversation_a": dialogue(row, "chosen"),
         "conversation_b": dialogue(row, "rejected"),
-        "model_a": "ant", "model_b": "bee", "winner": "tie", "judge": "expert_1", "tstamp": 1769851800.5,
+        "model_a": "ant",
+        "model_b": "bee",
+        "winner": "tie",
+        "judge": "expert_1",
+        "tstamp": 1769851800.5,
     },
     "scored lists": lambda row: {"prompt": row["prompt"], "responses": [*row.values()][1:], "scores": [2.5, 1]},
 }
@@ -169,9 +173,14 @@ def readers(bench, size):
 def invented_records(size):
     for number, row in enumerate(invented_pairs(size)):
         yield {
-            "schema_version": 1, "record_id": f"r{number}", "prompt": row["prompt"],
-            "chosen_id": f"a{number}", "rejected_id": f"b{number}", "verdict": "prefer_chosen",
-            "reason": row["chosen"][:80], "evaluator": f"rater-{number % 50}",
+            "schema_version": 1,
+            "record_id": f"r{number}",
+            "prompt": row["prompt"],
+            "chosen_id": f"a{number}",
+            "rejected_id": f"b{number}",
+            "verdict": "prefer_chosen",
+            "reason": row["chosen"][:80],
+            "evaluator": f"rater-{number % 50}",
             "created_at": f"2026-01-{number % 28 + 1:02}T03:04:{number % 60:02}Z",
         }
 
