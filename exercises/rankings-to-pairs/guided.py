@@ -5,7 +5,7 @@ def verdict_of(rank_a, rank_b):
 
 
 def implied_pairs(ranking_id, ranks):
-    """Return a list with a dict for every two candidates."""
+    """Return a list with a dict for every possible pair."""
     # 2. Refuse fewer than two candidates.
     # 3. Refuse a rank that is neither None nor an int of 1 or more.
     # 4. For each two IDs from itertools.combinations(ranks, 2), make a

@@ -1,5 +1,5 @@
 def implied_pairs(ranking_id, ranks):
-    """Return a list with a dict for every two candidates."""
+    """Return a list with a dict for every possible pair."""
     raise NotImplementedError
 
 

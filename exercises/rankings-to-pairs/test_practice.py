@@ -49,7 +49,7 @@ def test_two_candidates(practice, rng):
 
 
 def test_every_two(practice, rng):
-    """Every two candidates make exactly one pair.
+    """Each candidate is paired with each of the others, exactly once.
 
     The best also beats the worst, so neighbours are not enough. `itertools.combinations(ranks, 2)` gives each two once,
     in the right order.
