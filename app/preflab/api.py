@@ -67,7 +67,7 @@ class Workspace:
         progress: Progress = silent,
         **options: str | bool | None,
     ) -> ImportReport:
-        """As `preflab import`. `options` are `format`, `split`, `encoding`, `dates`, `sheet`, `header`, `model_labelled`."""
+        """As `preflab import`. `options` are its other flags, such as `split` and `encoding`."""
         if unknown := options.keys() - set(Options.__struct_fields__):
             raise TypeError(f"import_file() has no option {min(unknown)!r}")
         columns = {role: [given] if isinstance(given, str) else given for role, given in (map or {}).items()}

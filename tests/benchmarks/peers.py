@@ -1,6 +1,6 @@
 """Label Studio and Potato on the same work. They are driven by a program that is not part of preflab.
 
-PREFLAB_PEERS names a folder with that program, `time_peer.py`, and the virtual environments `label-studio` and `potato`.
+PREFLAB_PEERS names a folder with that program, `time_peer.py`, and the environments `label-studio` and `potato`.
 `time_peer.py PEER VENV --pairs N` prints JSON with `import_s`, `next_ms` and `next_ms_p95`.
 """
 

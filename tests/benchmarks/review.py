@@ -17,13 +17,15 @@ from tests.reviewer import Reviewer
 # From the key's own time stamp to just after the first frame that shows another prompt.
 CLOCK = """(prompt) => {
     const root = prompt.getRootNode(), shown = () => root.querySelector("[data-testid=prompt]")?.textContent;
+    let pressed, before = shown();
     window.times = [];
-    addEventListener("keydown", (event) => {
-        const before = shown();
-        const look = () => shown() && shown() !== before
-            ? setTimeout(() => times.push(performance.now() - event.timeStamp)) : requestAnimationFrame(look);
-        requestAnimationFrame(look);
-    }, true);
+    addEventListener("keydown", (event) => (pressed = event.timeStamp), true);
+    const eachFrame = () => {
+        if (shown() && shown() !== before) setTimeout(() => times.push(performance.now() - pressed));
+        before = shown();
+        requestAnimationFrame(eachFrame);
+    };
+    eachFrame();
 }"""
 KEYS = 40
 
