@@ -15,7 +15,8 @@ pytestmark = pytest.mark.slow
 
 FIND = """const [selector, words] = arguments;
 const roots = [document, ...[...document.querySelectorAll("*")].flatMap((element) => element.shadowRoot ?? [])];
-return roots.flatMap((root) => [...root.querySelectorAll(selector)]).find((element) => element.textContent.includes(words));"""
+const found = roots.flatMap((root) => [...root.querySelectorAll(selector)]);
+return found.find((element) => element.textContent.includes(words));"""
 
 
 @pytest.fixture(scope="module")
