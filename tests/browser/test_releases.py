@@ -2,8 +2,9 @@ import zipfile
 
 from playwright.sync_api import expect
 
+from preflab.pages.exports import FEW
 from preflab.release import clearance
-from tests.factories import store, stored
+from tests.factories import entry, store, stored
 from tests.unit.exporting.exported import pair
 
 
@@ -28,6 +29,20 @@ def test_an_owner_is_blocked_then_releases_compares_and_downloads(server, visit)
     with page.expect_download() as started:
         page.get_by_role("link", name="Download release 2").click()
     assert "to-release-release-2/data/train.parquet" in zipfile.ZipFile(started.value.path()).namelist()
+
+
+def test_a_large_dataset_is_scanned_and_exported_in_the_background(server, visit):
+    store(server.workspace, "large", map(entry, range(FEW + 1)))
+    page = visit("/data?dataset=large&section=personal-data")
+    expect(page.get_by_text("No pair is waiting to be cleared.")).to_be_visible()
+    store(server.workspace, "large", [pair("Mail", "b@example.org")])
+    page.get_by_text("Export", exact=True).click()
+    with page.expect_download() as started:
+        page.get_by_role("button", name="Download").click()
+    assert len(started.value.path().read_bytes().splitlines()) == FEW + 2
+    page.get_by_text("Personal data", exact=True).click()
+    page.get_by_role("button", name="Scan again").click()
+    expect(page.get_by_text("email (1)")).to_be_visible()
 
 
 def test_an_owner_clears_one_kind_and_erases_a_pair(server, visit):

@@ -38,16 +38,16 @@ def command(
     preflab release chat --out chat-1 --license CC-BY-4.0
     preflab release chat --out copy --again 1
     """
-    from preflab.release.history import write_again
-    from preflab.release.writer import Request, make_release
-
-    workspace = open_workspace(folder)
-    request = Request(license, consent_basis, permitted_use, criterion, justify_leakage)
+    asked = (license, consent_basis, permitted_use, criterion, justify_leakage)
     if again is None:
+        from preflab.release.writer import Request, make_release
+
         with progress_line() as progress:
-            manifest = make_release(workspace, dataset, request, out, progress)
-    elif request == Request():
-        manifest = write_again(workspace, dataset, again, out)
-    else:
+            manifest = make_release(open_workspace(folder), dataset, Request(*asked), out, progress)
+    elif any(asked):
         raise PreflabError("--again writes a release as it was, so it takes no terms, criterion or justification.")
+    else:
+        from preflab.release.history import write_again
+
+        manifest = write_again(open_workspace(folder), dataset, again, out)
     report(as_json, manifest, "\n".join([f"Wrote release {manifest.number} to {out}.", *manifest.lines()]))

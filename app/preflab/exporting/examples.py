@@ -1,5 +1,6 @@
 """The pairs that are fit to train on: those with a winner, each content once."""
 
+import os
 import struct
 import tempfile
 from collections.abc import Iterator
@@ -17,6 +18,7 @@ from preflab.model.content import Content, Pair, substance, twin_key
 from preflab.model.dataset import Case
 from preflab.model.judgment import Verdict
 from preflab.model.outcome import Outcome, Status
+from preflab.model.progress import Progress, silent
 
 _NO_OUTCOME_YET = (Status.UNLABELLED, Status.PENDING)
 _LENGTH = struct.Struct("<Q")
@@ -117,11 +119,14 @@ class Examples:
                 self._outcomes[key] = result
         return outcome, pair, key
 
-    def of(self, split: str | None = None) -> Iterator[Example]:
+    def of(self, split: str | None = None, progress: Progress = silent) -> Iterator[Example]:
         """One split's examples, or all. Call it once for each, after the last `add`."""
         written: set[bytes] = set()
+        size = self._spool.seek(0, os.SEEK_END)
         self._spool.seek(0)
-        while head := self._spool.read(_LENGTH.size):
+        for number, head in enumerate(iter(lambda: self._spool.read(_LENGTH.size), b"")):
+            if number % 2000 == 0:
+                progress(self._spool.tell() / size, "Writing pairs")
             example = _decode(self._spool.read(*_LENGTH.unpack(head)))
             if not is_in(example.split, split):
                 continue

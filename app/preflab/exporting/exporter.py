@@ -17,7 +17,7 @@ from preflab.exporting.table import Container
 from preflab.model.dataset import Case, Dataset
 from preflab.model.errors import PreflabError
 from preflab.model.progress import Progress, silent
-from preflab.store import datasets, guidelines, sources
+from preflab.store import datasets, guidelines, sources, standings
 from preflab.store.files import whole_file
 from preflab.store.workspace import Workspace
 
@@ -54,6 +54,7 @@ class Exported(Struct, frozen=True, omit_defaults=True):
 class Offer(Struct, frozen=True):
     """What there is to choose from in one dataset."""
 
+    pairs: int
     splits: list[str]
     criteria: list[str]
 
@@ -61,7 +62,10 @@ class Offer(Struct, frozen=True):
 def offer(workspace: Workspace, dataset_name: str) -> Offer:
     dataset = datasets.find(workspace, dataset_name)
     with workspace.read() as connection:
-        return Offer(selection.split_names(connection, dataset), guidelines.criteria_in_use(connection, dataset.id))
+        pairs = standings.totals(connection, dataset).pairs
+        return Offer(
+            pairs, selection.split_names(connection, dataset), guidelines.criteria_in_use(connection, dataset.id)
+        )
 
 
 def endings_for(format_name: str) -> list[str]:
@@ -95,11 +99,14 @@ def export_file(
             _criterion(connection, dataset, choice),
             choice.all_judgments,
         )
-        cases = selection.unrestricted(connection, dataset, context.ledger, progress)
+        reading = 0.5 if is_training else 1  # a training format is written only once every pair has been read
+        cases = selection.unrestricted(
+            connection, dataset, context.ledger, lambda done, step: progress(reading * done, step)
+        )
         try:
             out.parent.mkdir(parents=True, exist_ok=True)
             if isinstance(layout, TrainingFormat):
-                _write_examples(layout, cases, choice, context, out, workspace.scratch)
+                _write_examples(layout, cases, choice, context, out, workspace.scratch, progress)
             else:
                 with whole_file(out) as draft:
                     table = layout.table(_in_split(cases, choice.split, context.ledger), context)
@@ -141,7 +148,13 @@ def _in_split(cases: Iterable[Case], split: str | None, ledger: Ledger) -> Itera
 
 
 def _write_examples(
-    layout: TrainingFormat, cases: Iterable[Case], choice: Choice, context: Context, out: Path, scratch: Path
+    layout: TrainingFormat,
+    cases: Iterable[Case],
+    choice: Choice,
+    context: Context,
+    out: Path,
+    scratch: Path,
+    progress: Progress,
 ) -> None:
     assert context.criterion
     with whole_file(out) as draft, Examples(context.criterion, context.ledger, scratch, choice.split) as examples:
@@ -150,7 +163,8 @@ def _write_examples(
             examples.add(case)
         examples.shape.messages |= choice.chat
         companions = layout.companions(out, examples.shape)
-        table = layout.table(examples.of(), examples.shape, context)
+        winners = examples.of(progress=lambda done, step: progress(0.5 + done / 2, step))
+        table = layout.table(winners, examples.shape, context)
         table.write(context.container, draft, context.ledger, context.files)
         for path, content in companions.items():
             with whole_file(path) as companion:

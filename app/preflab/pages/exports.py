@@ -15,19 +15,25 @@ from preflab.pages.text import errors_shown, plain
 from preflab.store import datasets
 from preflab.store.workspace import Workspace
 
+FEW = 2000
+"""So few pairs are read in less time than a job takes to start."""
+
 _START = "<script>document.querySelector('a[data-download]').click()</script>"
 
 
 def show(workspace: Workspace, dataset_name: str) -> None:
     dataset = datasets.find(workspace, dataset_name)
-    key = f"export-{dataset.id}"
+    offered, key = offers(workspace, dataset.name, dataset.revision), f"export-{dataset.id}"
     choices, result = st.columns(2, gap="large")
     with choices:
-        choice, ending = _choose(offers(workspace, dataset.name, dataset.revision))
-        if st.button("Download", type="primary", icon=":material/download:"):
-            jobs.start(workspace, key, downloads.prepare, dataset.name, choice, ending)
+        choice, ending = _choose(offered)
+        asked = st.button("Download", type="primary", icon=":material/download:")
         st.caption("An export is not scanned for personal data. To hand data to others, make a release.")
     with result, errors_shown():
+        if asked and offered.pairs <= FEW:
+            _account(downloads.prepare(workspace, dataset.name, choice, ending))
+        elif asked:
+            jobs.start(workspace, key, downloads.prepare, dataset.name, choice, ending)
         if download := jobs.follow(workspace, key):
             _account(download)
 

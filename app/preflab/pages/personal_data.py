@@ -10,11 +10,12 @@ from preflab.model.content import text_of
 from preflab.model.dataset import Dataset
 from preflab.model.errors import PreflabError
 from preflab.pages import jobs, session, tables
+from preflab.pages.exports import FEW
 from preflab.pages.text import errors_shown, plain
 from preflab.release import clearance, erasure
 from preflab.release.clearance import Flag, Piece
 from preflab.release.pair_ids import some_ids, typed_ids
-from preflab.store import datasets
+from preflab.store import datasets, standings
 from preflab.store.clearances import Clearance
 from preflab.store.workspace import Workspace
 
@@ -54,7 +55,11 @@ def _last_erasure(workspace: Workspace, dataset: Dataset) -> None:
 
 
 def _scanned(workspace: Workspace, dataset: Dataset) -> list[Flag]:
-    """Scans on the first visit. After that only when asked, since each verdict of a reviewer changes the data."""
+    """A large dataset is scanned once, and again only when asked, since each reviewer's verdict changes it."""
+    with workspace.read() as connection:
+        pairs = standings.totals(connection, dataset).pairs
+    if pairs <= FEW:
+        return clearance.scan(workspace, dataset.name)
     key = f"scan-{dataset.id}"
     last: _Scan | None = st.session_state.get(key)
     notice = st.empty()
