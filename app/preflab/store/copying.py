@@ -40,7 +40,7 @@ def from_file(file: Database, database: Database, progress: Progress = silent) -
             target.execute(delete(settings).where(settings.c.name != pairing.SETTING))
             _copy_rows(source, target, progress)
             _continue_numbering(target)
-            target.exec_driver_sql(f"ANALYZE {', '.join(schema.table_names(target))}")
+    database.gather_statistics()
 
 
 def _copy_pages(source: Connection, target: Database, progress: Progress) -> None:

@@ -8,8 +8,11 @@ from pathlib import Path
 from typing import Any, Self, TypeVar
 
 import msgspec
-from sqlalchemy import URL, Connection, Engine, Row, Table, create_engine, event, exc, func, select
+from sqlalchemy import URL, Connection, Engine, Integer, Row, Table, create_engine, event, exc, func, select
 from sqlalchemy.dialects import sqlite
+from sqlalchemy.ext.compiler import compiles
+from sqlalchemy.sql.compiler import SQLCompiler
+from sqlalchemy.sql.functions import FunctionElement
 
 from preflab.model.errors import PreflabError, Unavailable
 
@@ -62,6 +65,12 @@ class Database:
                 yield connection
         finally:
             self.close()  # so that nothing else gets that connection
+
+    def gather_statistics(self) -> None:
+        """After many new rows, which PostgreSQL would otherwise plan badly for until it noticed them by itself."""
+        if not self.is_sqlite:
+            with self._connection() as connection:
+                connection.exec_driver_sql("ANALYZE pairs, judgments, contents (pair_id), notes (judgment_id)")
 
     def _begin_writing(self, connection: Connection) -> None:
         if self.is_sqlite:  # a plain BEGIN would fail, without waiting, when it later needs the lock
@@ -147,6 +156,8 @@ def _postgres_engine(url: URL) -> Engine:
     def prepare(connection: Any, record: object) -> None:
         if (encoding := connection.info.parameter_status("server_encoding")) != "UTF8":
             raise PreflabError(f"The database's encoding is {encoding}. Create one with: createdb --encoding UTF8.")
+        # Queries read a page of rows at a time, through indexes. A merge join would start from the top for each page.
+        connection.execute("SET enable_mergejoin = off; SET random_page_cost = 1.1; SET jit = off")
         if connection.execute("SHOW synchronous_commit").fetchone() == ("off",):
             connection.execute("SET synchronous_commit = on")  # or a crash could lose an acknowledged verdict
 
@@ -194,3 +205,19 @@ def as_struct(row: Row[*tuple[Any, ...]], kind: type[T]) -> T:
 def batches(items: Sequence[Any], size: int = 1000) -> Iterator[Sequence[Any]]:
     """Slices small enough for one IN list, or for one short turn as the writer."""
     return (items[start : start + size] for start in range(0, len(items), size))
+
+
+class unindexed(FunctionElement[int]):  # named like the SQL function that it reads as
+    """A column whose indexes SQLite, which plans without statistics, must not be tempted by.
+
+    PostgreSQL gets the bare column: it knows nothing about a sum, and would plan for a tiny table.
+    """
+
+    type = Integer()
+    inherit_cache = True
+
+
+@compiles(unindexed)
+def _spell_unindexed(element: unindexed, compiler: SQLCompiler, **options: Any) -> str:
+    column = compiler.process(element.clauses, **options)
+    return f"({column} + 0)" if compiler.dialect.name == "sqlite" else column
