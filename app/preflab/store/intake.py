@@ -79,9 +79,13 @@ def take_in(
     actor = workspace.require(Role.OWNER)
     with sources.one_at_a_time(workspace):
         with workspace.write() as connection:
-            dataset = datasets.ensure(connection, dataset_name)
-            live = [source for source in sources.listed(connection, dataset) if source.state is SourceState.LIVE]
-            same_bytes = [source for source in live if source.sha256 == origin.sha256]
+            # A new dataset waits among the archived, where no list shows it, until it has something to show.
+            dataset = datasets.named(connection, dataset_name.strip()) or datasets.change(
+                connection, datasets.ensure(connection, dataset_name), archived=True
+            )
+            if not (published := sources.listed(connection, dataset)):
+                settings["archived"] = False
+            same_bytes = [s for s in published if s.state is SourceState.LIVE and s.sha256 == origin.sha256]
             if earlier := next((source for source in same_bytes if source.mapping == origin.mapping), None):
                 duplicates = earlier.accepted + earlier.duplicates
                 return structs.replace(earlier, accepted=0, duplicates=duplicates, pairs=0, judgments=0)
@@ -168,13 +172,13 @@ class _Intake:
         self, connection: Connection, rows: list[Row], keys: list[list[tuple[bytes, bool]]]
     ) -> dict[bytes, list[_Known]]:
         known: dict[bytes, list[_Known]] = defaultdict(list)
-        with_assets = any(entry.pair.assets for row in rows for entry in row.entries)
-        for some in batches(list({key for row_keys in keys for key, _ in row_keys})):
+        for some in batches(sorted({key for row_keys in keys for key, _ in row_keys})):
             found = connection.execute(_BY_KEY, {"keys": some, "dataset": self.dataset.id}).all()
             if not found:
                 continue
             ids = [row.id for row in found]
             histories = judgments.histories(connection, ids, self.source)
+            with_assets = any(entry.pair.assets for row in rows for entry in row.entries)
             bodies = connection.execute(select(contents).where(contents.c.pair_id.in_(ids))) if with_assets else ()
             loaded = {id: decode_pair(body) for id, body in bodies}
             for key, id, reverse, source, split in found:
