@@ -132,7 +132,8 @@ def in_the_browser(server, browser):
         with slow_link(server.port) as (link, url), lesson(server, browser, url) as page:
             link.slow = True
             yield Figure("First Run at 20 Mbit/s", through, what, first_run(page), "ms")
-            yield Figure("Downloaded for the first Run", through, what, link.bytes / 1e6, "MB")
+            page.wait_for_timeout(3000)  # the page fetches the standard library behind the first Run
+            yield Figure("Downloaded in all", through, what, link.bytes / 1e6, "MB")
 
     with lesson(server, browser) as page:
         ours(page)

@@ -94,6 +94,7 @@ def test_the_lesson_and_its_help_are_recorded_apart_from_results(visit, serious_
     press(page, "Show the worked solution")
     press(page, "Trace it")
     expect(page.get_by_test_id("trace")).to_contain_text("solution.py, line")
+    page.keyboard.press("Escape")
 
     press(page, "Independent")
     assert run_checks(page, FIRST.solution) == ALL_PASSED

@@ -5,7 +5,8 @@ import pytest
 from preflab.course.catalogue import read_course
 from preflab.course.kit import write_kit
 from preflab.course.proof import wrong_source
-from tests.learner import LESSON, pytest_in, receipt_in, run
+from preflab.routes import runtime
+from tests.learner import pytest_in, receipt_in
 
 _ASK_THE_WORKER = """async ([url, jobs]) => {
     const worker = new Worker(url, { type: "module" });
@@ -27,9 +28,8 @@ _ASK_THE_WORKER = """async ([url, jobs]) => {
 @pytest.fixture(scope="module")
 def in_pyodide(server, browser):
     page = server.page(browser, role=None)
-    page.goto(LESSON)
-    run(page, "pass")
-    yield lambda jobs: page.evaluate(_ASK_THE_WORKER, [page.workers[0].url, jobs])
+    page.goto("/_stcore/health")  # any page of the app may start its worker
+    yield lambda jobs: page.evaluate(_ASK_THE_WORKER, [f"{runtime.folder()}/worker.js", jobs])
     page.context.close()
 
 

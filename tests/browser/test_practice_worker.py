@@ -91,7 +91,7 @@ def test_the_worker_cannot_reach_the_apps_routes_even_for_an_owner(page, server)
 
 def test_a_failed_fetch_gives_a_message_a_retry_and_an_intact_draft(visit):
     page = visit(LESSON, role=None)
-    write(page, FIRST.solution)
+    write(page, f"import wave  # not in the snapshot, so the library is needed\n{FIRST.solution}")
     start = "Run checks"
     for file in ("worker.js", "pyodide.asm.wasm", "python_stdlib.zip"):
         page.context.route(f"**/{file}", lambda route: route.abort())

@@ -3,7 +3,11 @@ import type { FromWorker, Jobs, ToWorker } from "../worker/protocol";
 
 const TIME_LIMIT_SECONDS = 10;
 // Long enough for a usual job to finish first, so that it never competes with the spare's start.
-const SPARE_DELAY_MS = 150;
+const SPARE_DELAY_MS = 500;
+const FAILURES = {
+  download: "Python could not be fetched. Your code is safe. Check the connection and retry, or reload the page.",
+  crash: "Python crashed, and will start afresh. Very deep nesting or recursion can do that.",
+};
 
 /** A job that gave no reply. The message is written for the learner. */
 export class Ended {
@@ -26,7 +30,7 @@ class Interpreter {
   constructor(runtime: string, private readonly checks?: string) {
     this.worker = new Worker(`${runtime}/worker.js`, { type: "module" });
     this.worker.onmessage = ({ data }) => this.receive(data);
-    this.worker.onerror = ({ message }) => this.receive({ kind: "failed", reason: message ?? "The worker did not load." });
+    this.worker.onerror = ({ message }) => this.receive({ kind: "failed", why: "download", reason: message ?? "The worker did not load." });
   }
 
   send(message: ToWorker): void {
@@ -88,7 +92,7 @@ export class Python {
         if (message.kind === "output") listener.output?.(message.text);
         else if (message.kind === "checking") listener.checking?.(message.name, message.passed);
         else if (message.kind === "ready") begin();
-        else if (message.kind === "failed") abandon(failure(timer !== undefined, message.reason));
+        else if (message.kind === "failed") abandon(new Ended(message.why, `${FAILURES[message.why]} (${message.reason})`));
         else {
           finish();
           resolve(JSON.parse(message.json));
@@ -127,9 +131,4 @@ export class Python {
 
 function isAlive(interpreter?: Interpreter): boolean {
   return interpreter !== undefined && interpreter.state !== "dead";
-}
-
-function failure(begun: boolean, reason: string): Ended {
-  if (!begun) return new Ended("download", `Python could not be fetched. Your code is safe. Check the connection and retry, or reload the page. (${reason})`);
-  return new Ended("crash", `Python crashed, and will start afresh. Very deep nesting or recursion can do that. (${reason})`);
 }

@@ -1,8 +1,6 @@
 // Starts Pyodide from the snapshot that runtime.mjs took.
 import type { PyodideAPI } from "pyodide";
 
-const STDLIB = "python_stdlib.zip";
-
 const beside = (name: string) => new URL(name, import.meta.url).href;
 
 async function download(name: string): Promise<Response> {
@@ -11,25 +9,54 @@ async function download(name: string): Promise<Response> {
   return response;
 }
 
-export async function boot(): Promise<PyodideAPI> {
-  const [loader, runtime, module, stdlib, lock, snapshot] = await Promise.all([
+/** `onMissing` is called if the library is needed later and cannot be fetched. */
+export async function boot(onMissing: (error: unknown) => void): Promise<PyodideAPI> {
+  const [loader, runtime, module, lock, snapshot] = await Promise.all([
     import(beside("pyodide.mjs")),
     import(beside("pyodide.asm.mjs")),
     WebAssembly.compileStreaming(download("pyodide.asm.wasm")),
-    download(STDLIB).then((response) => response.arrayBuffer()),
     download("pyodide-lock.json").then((response) => response.json()),
     download("python.snapshot").then((response) => response.arrayBuffer()),
   ]);
-  // Pyodide fetches the library and the wasm itself, and waits for ever if that fails. So they are fetched above, where
-  // a failure can be reported, and handed over through the two functions that it calls.
-  globalThis.fetch = async (url) => new Response(String(url) === beside(STDLIB) ? stdlib : null);
+  const library = libraryBytes(onMissing);
+  // Pyodide fetches the library and the wasm itself, and waits for ever if that fails. So they are fetched here, where
+  // a failure can be reported, and the two functions that it would call are stood in for.
+  globalThis.fetch = async () => new Response();
   WebAssembly.instantiateStreaming = async (_, imports) => ({ module, instance: await WebAssembly.instantiate(module, imports) });
-  return loader.loadPyodide({
+  const pyodide: PyodideAPI = await loader.loadPyodide({
     indexURL: beside("."),
-    stdLibURL: beside(STDLIB),
     lockFileContents: lock,
     createPyodideModule: runtime.default,
     jsglobals: {},
     _loadSnapshot: snapshot,
   });
+  const zip = pyodide.FS.readdir("/lib").find((name: string) => name.endsWith(".zip"));
+  Object.defineProperties(pyodide.FS.lookupPath(`/lib/${zip}`, {}).node, { contents: { get: library }, usedBytes: { get: () => library().length } });
+  return pyodide;
+}
+
+/** The usual modules are in the snapshot, so a first run does not wait for the standard library unless it imports another. */
+function libraryBytes(onMissing: (error: unknown) => void): () => Uint8Array {
+  const name = "python_stdlib.zip";
+  let bytes: Uint8Array | undefined;
+  download(name)
+    .then((response) => response.arrayBuffer())
+    .then((buffer) => (bytes ??= new Uint8Array(buffer)), () => {}); // an import that needs it tries again
+  return () => {
+    try {
+      return (bytes ??= downloadAndWait(name));
+    } catch (error) {
+      onMissing(error);
+      throw error;
+    }
+  };
+}
+
+function downloadAndWait(name: string): Uint8Array {
+  const request = new XMLHttpRequest();
+  request.open("GET", beside(name), false);
+  request.responseType = "arraybuffer";
+  request.send();
+  if (request.status !== 200) throw new Error(`The server answered ${request.status}.`);
+  return new Uint8Array(request.response);
 }

@@ -48,19 +48,19 @@ function serve(pyodide: PyodideAPI): (message: ToWorker) => void {
   };
 }
 
-function fail(error: unknown): void {
-  send({ kind: "failed", reason: String(error).trim().split("\n").at(-1)! });
-}
+const failing = (why: "download" | "crash") => (error: unknown) => {
+  send({ kind: "failed", why, reason: String(error).trim().split("\n").at(-1)! });
+};
 
 function listen(run: ReturnType<typeof serve>): void {
   onmessage = ({ data }: MessageEvent<ToWorker>) => {
     try {
       run(data);
     } catch (error) {
-      fail(error);
+      failing("crash")(error);
     }
   };
   send({ kind: "ready" });
 }
 
-boot().then(serve).then(listen, fail);
+boot(failing("download")).then(serve).then(listen, failing("download"));

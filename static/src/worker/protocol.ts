@@ -57,4 +57,4 @@ export type FromWorker =
   | { kind: "output"; text: string }
   | { kind: "checking"; name: string; passed: number }
   | { kind: "reply"; json: string }
-  | { kind: "failed"; reason: string };
+  | { kind: "failed"; why: "download" | "crash"; reason: string };
