@@ -2,6 +2,7 @@
 
 import shutil
 import time
+from contextlib import closing
 
 from preflab.audit.dataset import audit, last_audit
 from preflab.audit.run import examine
@@ -48,7 +49,7 @@ def commands(bench, size):
 
 def page(bench, size):
     input = f"{size:,} pairs"
-    with Server(bench.workspace(size)) as server, chromium() as browser, server.client() as client:
+    with Server(bench.workspace(size)) as server, chromium() as browser, closing(server.client()) as client:
         shown = server.page(browser)
         for work in ("Open the Audit page, first after a start", "Open the Audit page"):
             started = time.perf_counter()

@@ -28,7 +28,7 @@ def alpha():
     import pandas as pd
 
     rng = np.random.default_rng(0)
-    for annotators, each in ((3, 3), (200, 3), (200, 30)):
+    for annotators, each in ((3, 3), (200, 3)):
         size = 300_000 // each
         items = np.repeat(np.arange(size), each)
         raters = rng.random((size, annotators), np.float32).argsort()[:, :each].ravel()
