@@ -141,7 +141,12 @@ def _trainer(plan: Plan, out: Path, files: list[Path]) -> Any:
         if has_turns and not AutoTokenizer.from_pretrained(plan.model).chat_template:
             raise PreflabError(f"This release has chat turns, and {plan.model} has no chat template. Use a chat model.")
         return trainer(model=plan.model, args=arguments, train_dataset=train_set, eval_dataset=held_out_set)
-    except (OSError, ValueError, TemplateError) as error:
+    except TemplateError as error:
+        raise PreflabError(
+            f"The chat template of {plan.model} cannot render this release's turns ({error}). "
+            "Tool calls and system turns each need a model that supports them."
+        ) from error
+    except (OSError, ValueError) as error:
         cause = str(error).strip().partition("\n")[0]
         raise PreflabError(f"{plan.model} cannot be trained on this release: {cause}") from error
 
