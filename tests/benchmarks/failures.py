@@ -44,7 +44,7 @@ def median_ms(function, times=20):
 
 def _opened(page, path, test_id):
     page.goto(path)
-    page.get_by_test_id(test_id).wait_for()
+    page.get_by_test_id(test_id).first.wait_for()
 
 
 def _all_at_once(clients, path, body):
@@ -56,6 +56,12 @@ def _lab_page(server, browser):
     for visitor in ("the server's first visitor", "a later visitor"):
         page = server.page(browser, role=None)
         yield Figure("Open the lab", "page", visitor, seconds(_opened, page, "/failures", "record"), "s")
+        page.context.close()
+    page = server.page(browser, role=None)
+    yield Figure("Open Home, for comparison", "page", "a later visitor", seconds(_opened, page, "/", "stPageLink"), "s")
+    page.context.close()
+    page = server.page(browser, role=None)
+    _opened(page, "/failures", "record")
     paints = [page.evaluate(_KEY_TO_PAINT, key) for key in [" ", "ArrowRight"] * 20]
     yield Figure("Reveal, or turn a slide", "page", "median of 40", statistics.median(paints), "ms")
 
@@ -96,6 +102,7 @@ def _whole_course(rng):
 
 def _class(server, browser):
     rng, page = random.Random(0), server.page(browser)
+    _opened(page, "/progress", "hand-in-status")  # as a learner must have, to hand in
     clients = [server.client(f"Learner {number}", "learner") for number in range(ROOM)]
     taken = _all_at_once(clients, "/api/class/hand-in", _whole_course(rng))
     yield Figure("Hand in the whole course", "route", f"{ROOM} at once", taken, "s")

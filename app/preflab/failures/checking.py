@@ -32,7 +32,7 @@ class Attempt(Struct, frozen=True):
 class Checked(Struct, frozen=True):
     violations: list[Violation]  # the first `MOST_VIOLATIONS`
     count: int
-    careless: list[Attempt]  # in the order of `careless.VALIDATORS`
+    careless: list[Attempt]  # in the order of `careless.VALIDATORS`, or none
 
 
 def check(source: str, *, contract: bool = True) -> Checked:
@@ -43,7 +43,9 @@ def check(source: str, *, contract: bool = True) -> Checked:
     if not contract:
         found = [error for error in found if error.rule in ("bad_json", "repeated_key", "too_deep")]
     right = Fate.REFUSED if found else Fate.KEPT
-    results = [careless.run(validator, source) for validator in careless.VALIDATORS if contract]
+    # Text with more faults than a record can have is not worth reading eight more times.
+    validators = careless.VALIDATORS if contract and len(found) <= MOST_VIOLATIONS else []
+    results = [careless.run(validator, source) for validator in validators]
     return Checked(
         [Violation(error.rule, error.message, *_place(source, error)) for error in found[:MOST_VIOLATIONS]],
         len(found),

@@ -6,6 +6,7 @@ import random
 from collections.abc import Iterable, Iterator
 from datetime import UTC, datetime, timedelta
 from itertools import cycle, islice
+from typing import TypeVar
 
 from msgspec import Struct
 
@@ -13,6 +14,8 @@ from preflab.failures.case import KEPT, Case, Record, json_text, members_of
 from preflab.failures.catalogue import Catalogue
 from preflab.failures.judging import refusals
 from preflab.model.errors import PreflabError
+
+T = TypeVar("T")
 
 MOST_ROWS = 1000
 
@@ -77,8 +80,9 @@ def make_homework(
         raise PreflabError(f"With {rows:,} rows there can be 0 to {rows - 1:,} faults, since the first row is valid.")
     rng = random.Random(str(seed))  # as a number, a seed and its negative would be the same
     decoys = [case for case in catalogue.cases if case.expect == KEPT]
-    changes: list[Case | None] = [rng.choice(kind) for kind in _in_turn(cases, faults, rng)]
-    changes += [kind[0] for kind in _in_turn([[case] for case in decoys], (rows - faults) // 3, rng)]
+    by_kind = [_in_turn(kind, rng) for kind in cases]
+    changes: list[Case | None] = [next(kind) for kind in islice(_in_turn(by_kind, rng), faults)]
+    changes += islice(_in_turn(decoys, rng), (rows - faults) // 3)
     changes += [None] * (rows - 1 - len(changes))
     rng.shuffle(changes)
     lines, key = [], []
@@ -96,9 +100,9 @@ def _chosen(known: dict[str, list[Case]], kinds: set[str]) -> list[list[Case]]:
     return [cases for kind, cases in known.items() if kind in kinds or not kinds]
 
 
-def _in_turn(kinds: list[list[Case]], count: int, rng: random.Random) -> Iterator[list[Case]]:
-    """Every kind comes up once before any comes up twice."""
-    return islice(cycle(rng.sample(kinds, len(kinds))), count)
+def _in_turn(items: list[T], rng: random.Random) -> Iterator[T]:
+    """Every one comes up once before any comes up twice."""
+    return cycle(rng.sample(items, len(items)))
 
 
 def _invented(number: int, rng: random.Random) -> Record:

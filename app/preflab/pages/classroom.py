@@ -18,6 +18,7 @@ from preflab.store.workspace import Workspace
 
 # The join link is first and alone, since it goes on the projector and learners must not see each other's work.
 _SECTIONS = {"join": "Join link", "hand-ins": "Hand-ins", "checks": "Most-failed checks", "inbox": "Inbox"}
+_MOST_ROWS = 500
 _LARGE = "margin: 3rem 0; font: 600 3.2vw monospace; overflow-wrap: anywhere; user-select: all"
 
 
@@ -85,7 +86,11 @@ def _work(workspace: Workspace, section: str) -> None:
     elif section == "checks":
         widgets.mount("class-table", {"failed_checks": found.failed_checks}, "failed-checks")
     else:
-        widgets.mount("class-table", {"rows": found.rows, "course": list(syllabus().values())})
+        widgets.mount("class-table", {"rows": found.rows[:_MOST_ROWS], "course": list(syllabus().values())})
+        if len(found.rows) > _MOST_ROWS:
+            st.info(
+                f"These are the first {_MOST_ROWS} of {len(found.rows):,} rows. Choose an exercise, or take the CSV."
+            )
     if found.without_work and section == "hand-ins":
         st.caption(f"Nothing yet from: {plain(', '.join(found.without_work))}")
 

@@ -48,7 +48,7 @@ export function startEditing(lab: Lab, parent: HTMLElement): Editing {
   }
 
   function show(checked: Checked, contract: boolean): void {
-    const careless = contract ? carelessAnswers(lab, checked.careless) : undefined;
+    const careless = checked.careless.length ? carelessAnswers(lab, checked.careless) : undefined;
     const syntax = checked.violations.find(({ rule }) => rule === "bad_json");
     editor.mark(syntax?.line ?? undefined);
     fill(below, careless?.buttons);

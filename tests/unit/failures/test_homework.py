@@ -30,7 +30,7 @@ def test_a_file_that_is_nearly_all_one_kind_of_fault_is_still_read_as_records(cl
     made = cli("homework", tmp_path / "one.jsonl", "--seed", 2, "--rows", 12, "--faults", 11, "--kind", kind, "--json")
     key = key_of(tmp_path / "one-key.csv")
     assert made["faults"] == 11
-    assert {row["rule"] for row in key} == {kind}
+    assert {row["case"] for row in key} == {case.id for case in fault_kinds(built_in())[kind]}
     assert_agrees(cli, tmp_path / "one.jsonl", key)
 
 
