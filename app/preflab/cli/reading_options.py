@@ -44,10 +44,7 @@ def reading_options(command: Callable[..., None]) -> Callable[..., None]:
 
 
 def in_words(found: "Report") -> str:
-    lines = [
-        f"{found.rows:,} rows read as {found.format}: {found.accepted:,} accepted, {found.duplicates:,} duplicates, "
-        f"{found.quarantined:,} quarantined."
-    ]
+    lines = [found.counts_in_words()]
     for problem in found.problems[:_PROBLEMS_SHOWN]:
         place = f"{problem.file}, row" if problem.file else "Row"
         lines.append(f"  {place} {problem.row:,}: {problem.message} [{problem.rule}]")

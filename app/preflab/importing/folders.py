@@ -8,6 +8,7 @@ from pathlib import Path
 from preflab.importing import cells, containers
 from preflab.model.errors import PreflabError
 
+_RELEASED_JUDGMENTS = "judgments.parquet"
 _DESCRIPTIONS = ("dataset_info.json", "dataset_infos.json", "dataset_dict.json", "state.json", "manifest.json")
 
 
@@ -22,6 +23,8 @@ def files_in(folder: Path) -> Iterator[tuple[str, Path]]:
 
 
 def data_files(folder: Path) -> list[tuple[str, Path]]:
+    if all((folder / name).is_file() for name in (_RELEASED_JUDGMENTS, "manifest.json")):
+        return [(_RELEASED_JUDGMENTS, folder / _RELEASED_JUDGMENTS)]  # a release's other files only restate it
     found = [
         (name, path)
         for name, path in files_in(folder)

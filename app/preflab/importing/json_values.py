@@ -1,6 +1,9 @@
 """JSON text as a value that can be stored as it is."""
 
+import ast
+import json
 import re
+from contextlib import suppress
 from typing import Any
 
 import msgspec
@@ -16,13 +19,19 @@ _encode = msgspec.json.Encoder().encode
 
 
 def unpacked(value: Any) -> Any:
-    """The list or object that a cell holds as JSON, or else the value as it is."""
+    """The list or object that a cell holds, or else the value as it is."""
     if isinstance(value, str) and value.lstrip()[:1] in ("[", "{"):
-        try:
-            return json_value(value)
-        except ContractError:
-            return value
+        with suppress(ContractError):
+            return json_value(_from_python(value) if value.startswith(("[{'", "{'")) else value)
     return value
+
+
+def _from_python(cell: str) -> str:
+    """pandas writes messages into a table as Python prints them, and NumPy leaves out the commas between them."""
+    with suppress(ValueError, SyntaxError, TypeError, MemoryError, RecursionError):
+        if len(cell) <= limits.VALUES:
+            return json.dumps(ast.literal_eval(cell.replace("}\n {", "}, {")))
+    return cell
 
 
 def undecodable(text: str) -> ContractError | None:

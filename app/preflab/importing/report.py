@@ -52,14 +52,24 @@ class Report(Struct, kw_only=True):
         if len(self.problems) < MOST_PROBLEMS:
             self.problems += [RowProblem(row.number, p.field, p.rule, p.message, row.file) for p in row.problems]
 
+    def counts_in_words(self) -> str:
+        return (
+            f"{counted(self.rows, 'row')} read as {self.format}: {self.accepted:,} accepted, "
+            f"{counted(self.duplicates, 'duplicate')}, {self.quarantined:,} quarantined."
+        )
+
     def notes(self) -> list[str]:
         """What a person should know, though no row was refused for it."""
-        counted = {
+        counts = {
             "Rows with a blank prompt or response": self.blank,
             "Rows with identical responses": self.identical,
             "Named files that were not supplied, which another import with assets can add": self.missing_assets,
         }
-        return [f"{words}: {count:,}." for words, count in counted.items() if count]
+        return [f"{words}: {count:,}." for words, count in counts.items() if count]
+
+
+def counted(count: int, noun: str) -> str:
+    return f"{count:,} {noun}{'' if count == 1 else 's'}"
 
 
 def _is_blank(content: Content | None) -> bool:
@@ -73,4 +83,4 @@ class ImportReport(Report, kw_only=True):
     sha256: str = ""
 
     def gain_in_words(self) -> str:
-        return f"{self.dataset} gained {self.pairs:,} pairs and {self.judgments:,} judgments."
+        return f"{self.dataset} gained {counted(self.pairs, 'pair')} and {counted(self.judgments, 'judgment')}."

@@ -4,6 +4,7 @@ import streamlit as st
 
 from preflab.importing import upkeep
 from preflab.importing.options import as_flags
+from preflab.importing.report import counted
 from preflab.model import times
 from preflab.model.dataset import Source, SourceState
 from preflab.pages import jobs
@@ -34,8 +35,9 @@ def show(workspace: Workspace, dataset_name: str) -> None:
 
 def _describe(source: Source) -> None:
     st.markdown(
-        f"**{plain(source.name)}** · {source.rows:,} rows: {source.accepted:,} accepted, {source.duplicates:,} "
-        f"duplicates, {source.quarantined:,} quarantined · {source.pairs:,} new pairs, {source.judgments:,} judgments"
+        f"**{plain(source.name)}** · {counted(source.rows, 'row')}: {source.accepted:,} accepted, "
+        f"{counted(source.duplicates, 'duplicate')}, {source.quarantined:,} quarantined · "
+        f"{counted(source.pairs, 'new pair')}, {counted(source.judgments, 'judgment')}"
     )
     facts = (f"Source {source.id}", times.readable(source.created_at), source.format, size_in_words(source.bytes))
     st.caption(plain(" · ".join((*facts, f"SHA-256 {source.sha256}"))))

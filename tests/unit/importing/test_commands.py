@@ -35,3 +35,10 @@ def test_an_unreadable_file_exits_with_2_and_makes_no_dataset(cli, workspace, tm
     assert "does not exist" in cli("validate", tmp_path / "none.jsonl", "--json", status=2)["error"]
     assert "'rater'" in cli("import", EXAMPLES / "votes.csv", "--dataset", "d", status=2)
     assert datasets.listed(workspace) == []
+
+
+def test_a_release_imports_as_its_judgments(cli, tmp_path):
+    cli("import", EXAMPLES / "pairs.jsonl", "--dataset", "d")
+    cli("release", "d", "--out", tmp_path / "release", "--license", "mit")
+    done = cli("import", tmp_path / "release", "--dataset", "back", "--json")
+    assert (done["format"], done["rows"], done["pairs"], done["judgments"]) == ("judgments", 40, 40, 40)

@@ -13,7 +13,20 @@ from preflab.importing.importer import import_file
 from preflab.importing.validation import validate_file
 from preflab.model.errors import PreflabError
 from tests.factories import stored
-from tests.unit.importing.files import PNG, RECORD, TRL, delimited, grid, jsonl, numbered, parquet, texts, xlsx
+from tests.unit.importing.files import (
+    PNG,
+    RECORD,
+    TRL,
+    assistant,
+    delimited,
+    grid,
+    jsonl,
+    numbered,
+    parquet,
+    texts,
+    user,
+    xlsx,
+)
 
 ROWS = [
     {"prompt": 'Is the café "open"; or not?', "chosen": "Oui, très tard.\nDéjà ouvert.", "rejected": "None"},
@@ -204,3 +217,11 @@ def test_a_tables_note_or_total_is_no_pair_and_its_ids_may_have_a_point(read):
         ["7", "1.10"],
         [(4, "chosen", "missing_value")],
     )
+
+
+@pytest.mark.parametrize("between", [", ", "\n "])
+def test_messages_as_pandas_writes_them_into_a_table(read, between):
+    asked = user("It's late?")
+    row = {side: f"[{asked!r}{between}{assistant(side)!r}]" for side in ("chosen", "rejected")}
+    entry = read(delimited([row]), name="t.csv").entry
+    assert texts(entry) == ([asked], [assistant("chosen")], [assistant("rejected")])

@@ -23,6 +23,8 @@ from tests.unit.importing.test_layouts import EXAMPLES, PICKAPIC
 ROUNDS = int(os.environ.get("PREFLAB_FUZZ_ROUNDS", "25"))
 ODD_VALUES = [None, True, 0, -1, 1e308, 2**70, 0.5, "", " ", "\0", "a\nb", "x" * 300, "[", "[1]", '{"a": 1}', "nan"]
 ODD_VALUES += [
+    "[{'role': 1}]",
+    "{'a': {1}}",
     "cat.png",
     [],
     [None],
