@@ -76,7 +76,8 @@ _RULES = (
     _rule(
         Kind.PHONE,
         "0" * 7,
-        rf"""(?: (?<![A-Za-z]) (?i: (?:tele|cell)?phone|tel|mobile|cell|fax|whatsapp
+        rf"""(?=[CFMPRTWcfmprtw电電手])  # rules out most places quickly
+        (?: (?<![A-Za-z]) (?i: (?:tele|cell)?phone|tel|mobile|cell|fax|whatsapp
                                   | (?:call|text|reach)\ (?:me|us|him|her) )
                  (?i:[ _]?(?:number|no)|\ (?:is|at|on))* | 电话|電話|手机|手機 ) [号號码碼是为：:="'.\# ]{{0,6}}
         (?!\d{{4}}-\d\d-\d\d) (?P<found> \(?\d (?:[ .()-]{{0,2}}\d){{6,14}} ) {_NUMBER_ENDS}""",
@@ -103,7 +104,8 @@ _RULES = (
     _rule(
         Kind.SECRET,
         "passw secret key token bearer",
-        r"""(?i: (?:passw(?:or)?d|secret|(?:api|access|secret)[ _-]?key|token) ["']? (?:\ ?[:=]|\ is) | bearer )
+        r"""(?=[ABPSTabpst])
+        (?i: (?:passw(?:or)?d|secret|(?:api|access|secret)[ _-]?key|token) ["']? (?:\ ?[:=]|\ is) | bearer )
         \ ? ["']?
         (?P<found> (?=[^\s"']{0,80}\d) (?=[^\s"']{0,80}[A-Za-z]) [\w!@\#$%^&*+/=~-]{8,} ) (?![\w(\[]|\.\w)""",
     ),
