@@ -91,7 +91,7 @@ def test_a_command_that_fills_the_disk_says_so_and_leaves_nothing(disk, on_the_d
     store(on_the_disk, "d", map(entry, range(1000)))
     for command, room in [
         (["import", large_file, "--dataset", "d"], 3_000_000),
-        (["export", "d", "--format", "judgments", "--out", disk / "out"], 50_000),
+        (["export", "d", "--format", "judgments", "--out", disk / "out.jsonl"], 50_000),
         (["release", "d", "--license", "MIT", "--out", disk / "out"], 50_000),
         (["backup", disk / "out"], 50_000),
     ]:
@@ -106,7 +106,6 @@ def test_a_command_that_fills_the_disk_says_so_and_leaves_nothing(disk, on_the_d
     assert len(stored(on_the_disk, "d")) == 3500
 
 
-@pytest.mark.xfail(strict=True, reason="the dataset is created before its first import is published")
 def test_an_import_that_fills_the_disk_leaves_no_empty_dataset(disk, on_the_disk, large_file):
     with outages.filled(disk, leaving=3_000_000), pytest.raises(Unavailable):
         import_file(on_the_disk, large_file, "new")

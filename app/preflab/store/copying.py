@@ -62,7 +62,7 @@ def _copy_rows(source: Connection, target: Connection, progress: Progress) -> No
     copied, total = 0, sum(schema.counts(source).values())
     for table in _tables(source).sorted_tables:
         for rows in source.execute(select(table).execution_options(yield_per=2000)).partitions():
-            insert_rows(target, table, [tuple(row) for row in rows])
+            insert_rows(target, table, rows)
             copied += len(rows)
             progress(copied / total, _STEP)
 

@@ -4,6 +4,7 @@ import sqlite3
 import threading
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
+from itertools import chain
 from pathlib import Path
 from typing import Any, Self, TypeVar
 
@@ -170,8 +171,21 @@ def insert_rows(connection: Connection, table: Table, rows: Sequence[Sequence[An
         return
     target = f"""{table.name} ({", ".join(f'"{column.name}"' for column in table.columns)})"""
     if connection.dialect.name == "sqlite":
-        connection.exec_driver_sql(f"INSERT INTO {target} VALUES ({', '.join('?' * len(table.columns))})", list(rows))
-        return
+        _insert_by_hundreds(connection, target, rows)
+    else:
+        _copy(connection, target, rows)
+
+
+def _insert_by_hundreds(connection: Connection, target: str, rows: Sequence[Sequence[Any]]) -> None:
+    """On a table with a trigger, SQLite keeps a journal for each statement. Two lengths keep its statements cached."""
+    marks = f"({', '.join('?' * len(rows[0]))})"
+    whole = len(rows) - len(rows) % 100
+    for size, part in ((100, rows[:whole]), (1, rows[whole:])):
+        if values := [tuple(chain.from_iterable(some)) for some in batches(part, size)]:
+            connection.exec_driver_sql(f"INSERT INTO {target} VALUES {', '.join([marks] * size)}", values)
+
+
+def _copy(connection: Connection, target: str, rows: Sequence[Sequence[Any]]) -> None:
     import psycopg
 
     cursor: Any = connection.connection.cursor()

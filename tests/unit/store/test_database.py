@@ -118,3 +118,11 @@ def test_a_commit_waits_for_the_disk_whatever_the_default(workspace):
         workspace.close()
     with workspace.write() as connection:
         assert connection.exec_driver_sql(question).scalar() == wanted
+
+
+@pytest.mark.parametrize("count", [1, 100, 250])
+def test_a_bulk_insert_stores_every_row_in_order(workspace, count):
+    rows = [(number, None, f"kind {number}", "actor", "{}", "now") for number in range(1, count + 1)]
+    with workspace.write() as connection:
+        insert_rows(connection, tables.events, rows)
+        assert connection.exec_driver_sql("SELECT * FROM events ORDER BY id").all() == rows
