@@ -1,0 +1,25 @@
+"""Workspaces and backups that each version wrote still open. tests/lived_in.py makes them."""
+
+import shutil
+from contextlib import closing
+
+import pytest
+
+from preflab.store import schema
+from preflab.store.workspace import Workspace
+from tests.lived_in import FIXTURES, assert_intact
+
+pytestmark = pytest.mark.parametrize("revision", schema.revisions())
+
+
+def test_a_workspace_opens(revision, tmp_path):
+    shutil.unpack_archive(FIXTURES / f"workspace-{revision}.zip", tmp_path / "workspace")
+    with closing(Workspace.open(tmp_path / "workspace")) as workspace:
+        assert_intact(workspace, tmp_path)
+
+
+@pytest.mark.both_databases
+def test_a_backup_restores(revision, workspace, cli, tmp_path):
+    cli("restore", FIXTURES / f"backup-{revision}.zip")
+    with closing(Workspace.open(workspace.folder, workspace.database_url)) as restored:
+        assert_intact(restored, tmp_path)
