@@ -17,8 +17,10 @@ import xlsxwriter
 
 from dataset_tools import strict_json
 from dataset_tools.core import preference_record
+from dataset_tools.model import violations
 from preflab.importing import repair
 from preflab.importing.importer import import_file
+from preflab.importing.json_values import json_value
 from preflab.importing.options import Options
 from preflab.importing.preview import preview
 from preflab.importing.validation import validate_file
@@ -187,9 +189,12 @@ def invented_records(size):
 
 def records(bench, size):
     path, count = write_jsonl(bench.scratch() / "records.jsonl", invented_records(size)), f"{size:,} records"
-    rules = {"Python": preference_record, "jsonschema": jsonschema.Draft202012Validator(SCHEMA).validate}
-    for name, check in rules.items():
-        decode = strict_json.loads if name == "Python" else json.loads
+    checks = {
+        "the importer": (json_value, violations),
+        "preference_record": (strict_json.loads, preference_record),
+        "jsonschema": (json.loads, jsonschema.Draft202012Validator(SCHEMA).validate),
+    }
+    for name, (decode, check) in checks.items():
         with path.open() as lines:
             elapsed = seconds(deque, map(check, map(decode, lines)), maxlen=0)
         yield Figure("decode and check records", name, count, size / elapsed, "a second")

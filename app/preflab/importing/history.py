@@ -1,8 +1,8 @@
 """Where a prompt ends and its replies begin, so that an explicit and an implicit prompt give the same pair."""
 
 import re
+from bisect import bisect_left
 from collections.abc import Sequence
-from os.path import commonprefix
 
 from dataset_tools.errors import ContractError
 from preflab.importing.messages import as_messages, message
@@ -47,9 +47,15 @@ def _no_prompt(column: str) -> ContractError:
     )
 
 
+def _shared_start(texts: list[str]) -> str:
+    """By bisection, since a history may be thousands of characters long. The outer two differ the soonest."""
+    low, high = min(texts), max(texts)
+    return low[: bisect_left(range(len(low)), True, key=lambda last: not high.startswith(low[: last + 1]))]
+
+
 def _cut_text(texts: list[str], column: str) -> Divided:
     """At the last shared space, which goes to the replies. So none is empty, and no word is split."""
-    shared = commonprefix(texts)  # noqa: RUF071
+    shared = _shared_start(texts)
     cut = shared.rfind(" ")
     if cut <= 0 and (found := _TO_LAST_BREAK.match(shared[: min(map(len, texts)) - 1])):
         cut = found.end()
@@ -60,7 +66,7 @@ def _cut_text(texts: list[str], column: str) -> Divided:
 
 def _cut_transcripts(texts: list[str], column: str) -> Divided:
     """At the last shared Assistant marker. Nothing is escaped, so a later one may be part of a reply."""
-    cut = commonprefix(texts).rfind(_ASSISTANT)  # noqa: RUF071
+    cut = _shared_start(texts).rfind(_ASSISTANT)
     if cut <= 0:
         raise _no_prompt(column)
     _, *parts = _SPEAKER.split(texts[0][:cut])
