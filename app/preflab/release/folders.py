@@ -1,7 +1,6 @@
 """Folders that appear whole or not at all."""
 
 import os
-import secrets
 import shutil
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -18,11 +17,15 @@ def check_free(path: Path) -> None:
 
 @contextmanager
 def whole_folder(path: Path) -> Iterator[Path]:
-    """Yield a hidden folder to fill. It becomes `path`, flushed to disk, only if the block ends well."""
+    """Yield a hidden folder to fill. It becomes `path`, flushed to disk, only if the block ends well.
+
+    The caller holds the release lock, since every draft of one folder has the same name.
+    """
     path = path.resolve()
-    draft = path.with_name(f".{secrets.token_hex(8)}.part")
+    check_free(path)
+    draft = path.with_name(f".{path.name}.part")
     try:
-        check_free(path)
+        shutil.rmtree(draft, ignore_errors=True)  # left by a process that was killed
         draft.mkdir(parents=True)
         yield draft
         for file in filter(Path.is_file, draft.rglob("*")):

@@ -88,5 +88,7 @@ def remove_unrecorded_copies(workspace: Workspace) -> None:
     with workspace.read() as connection:
         recorded = {releases.kept_copy(workspace, *release) for release in releases.numbers(connection)}
     for path in releases.copies(workspace).glob("*"):
-        if path not in recorded and re.fullmatch(r"\d+-\d+|\.\w+\.part", path.name):  # and nothing of a person's own
+        if path not in recorded and re.fullmatch(
+            r"\d+-\d+|\.\d+-\d+\.part", path.name
+        ):  # and nothing of a person's own
             shutil.rmtree(path)

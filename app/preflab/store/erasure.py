@@ -17,7 +17,10 @@ from preflab.store.judgments import LIVE_SOURCES
 from preflab.store.tables import audits, contents, judgments, mentions, notes, pairs, quarantine, tombstones
 
 _BY_PAIR = (contents, tables.clearances, tables.gold, tables.claims, tables.findings)
-_HOLDING_TEXT = (contents, notes, quarantine, mentions, audits, tables.clearances, tables.gold)
+_FREE_TEXT = (
+    *(contents.c.body, notes.c.body, mentions.c.body, quarantine.c.content, quarantine.c.problems),
+    *(audits.c.report, tables.clearances.c.basis, tables.gold.c.explanation),
+)
 
 
 class Stored(NamedTuple):
@@ -99,13 +102,7 @@ def scrub(database: Database) -> None:
     """Rewrite the database's files, in which deleted rows otherwise linger. It cannot be part of a transaction."""
     try:
         with database.engine.connect() as connection:
-            if database.is_sqlite:
-                connection.exec_driver_sql("VACUUM")
-                busy = connection.exec_driver_sql("PRAGMA wal_checkpoint(TRUNCATE)").one()[0]
-                cause = "something else is still reading the database" if busy else None
-            else:  # ANALYZE, because the planner's statistics hold sample values
-                connection.exec_driver_sql(f"VACUUM (FULL, ANALYZE) {', '.join(t.name for t in _HOLDING_TEXT)}")
-                cause = None
+            cause = (_scrub_sqlite if database.is_sqlite else _scrub_postgres)(connection)
     except exc.OperationalError as error:
         cause = str(error.orig).partition("\n")[0]
     if cause:
@@ -113,3 +110,16 @@ def scrub(database: Database) -> None:
             f"The pairs are gone from preflab, but not yet from the database's files: {cause}. "
             "Run `preflab erase` on the same pair IDs to finish."
         )
+
+
+def _scrub_sqlite(connection: Connection) -> str | None:
+    connection.exec_driver_sql("VACUUM")
+    busy = connection.exec_driver_sql("PRAGMA wal_checkpoint(TRUNCATE)").one()[0]
+    return "something else is still reading the database" if busy else None
+
+
+def _scrub_postgres(connection: Connection) -> None:
+    for column in _FREE_TEXT:  # the planner keeps sample values, which it drops when a column's type is set
+        connection.exec_driver_sql(f"ALTER TABLE {column.table.name} ALTER COLUMN {column.name} TYPE text")
+    names = sorted({column.table.name for column in _FREE_TEXT})
+    connection.exec_driver_sql(f"VACUUM FULL {', '.join(names)}, pg_catalog.pg_statistic")

@@ -44,7 +44,18 @@ def places(workspace, words=WORDS):
         for table in tables.metadata.tables.values():
             text = repr([tuple(row) for row in connection.execute(select(table))])
             found |= {table.name for word in words if word in text}
-    return found
+    return found if workspace.database.is_sqlite else found | in_postgres_files(workspace, words)
+
+
+def in_postgres_files(workspace, words):
+    """Of tables, indexes and planner statistics."""
+    with workspace.database.engine.connect() as connection:
+        connection.exec_driver_sql("CHECKPOINT")
+        files = connection.exec_driver_sql(
+            "SELECT relname, pg_read_binary_file(pg_relation_filepath(oid)) FROM pg_class "
+            "WHERE relfilenode > 0 AND (oid >= 16384 OR relname IN ('pg_statistic', 'pg_toast_2619'))"
+        )
+        return {f"file of {name}" for name, data in files if any(word.encode() in data for word in words)}
 
 
 def import_rows(cli, tmp_path, rows, *flags, dataset="d"):
@@ -78,6 +89,8 @@ def test_no_byte_of_an_erased_pair_is_left(workspace, cli, release, tmp_path):
     copying.to_file(workspace.database, workspace.folder / "safety/schema-0001.db")
     assert places(workspace) >= {"contents", "notes", "quarantine", "clearances", "releases", "scratch", "safety"}
 
+    assert workspace.database.is_sqlite or "file of notes" in places(workspace)
+
     erased = cli("erase", "d", 1, "--yes", "--json")
 
     assert places(workspace) == set()
@@ -91,6 +104,15 @@ def test_no_byte_of_an_erased_pair_is_left(workspace, cli, release, tmp_path):
     assert "pair 1, since erased" in cli("release", "d", "--again", 2, "--out", tmp_path / "two", status=1)
     cli("release", "d", "--again", 1, "--out", tmp_path / "one")
     assert manifest(release())["counts"]["pairs"] == 40
+
+
+def test_the_planners_samples_go_too(workspace):
+    store(workspace, "d", [pair("Vantablack"), pair("Zephyrine")])
+    with workspace.write() as connection:
+        connection.exec_driver_sql("ANALYZE")  # as PostgreSQL does by itself
+    assert workspace.database.is_sqlite or "file of pg_statistic" in places(workspace)
+    erasure.erase(workspace, "d", [1, 2])
+    assert places(workspace) == set()
 
 
 def test_an_erased_pair_does_not_come_back(workspace, cli, tmp_path):

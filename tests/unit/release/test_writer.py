@@ -212,7 +212,12 @@ def test_a_release_that_was_cut_short_takes_no_number(workspace, judged, cli, re
         patch.setattr(shutil, "copytree", full_disk)
         assert "No space left" in cli("release", "d", "--out", tmp_path / "out", "--license", "MIT", status=2)
     assert not (tmp_path / "out").exists()
-    assert manifest(release())["number"] == 1
+    killed = [tmp_path / ".out.part", workspace.folder / "releases/.1-7.part"]
+    for draft in killed:
+        draft.mkdir()
+        (draft / "pairs.parquet").touch()
+    assert cli("release", "d", "--out", tmp_path / "out", "--license", "MIT", "--json")["number"] == 1
+    assert not any(draft.exists() for draft in killed)
 
 
 def test_a_release_has_one_criterion_and_the_judgments_of_all(workspace, cli, release, tmp_path):
