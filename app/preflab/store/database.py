@@ -3,12 +3,13 @@
 import sqlite3
 import threading
 from collections.abc import Iterator, Sequence
-from contextlib import contextmanager
+from contextlib import contextmanager, nullcontext
 from itertools import chain
 from pathlib import Path
 from typing import Any, Self, TypeVar
 
 import msgspec
+from filelock import FileLock
 from sqlalchemy import URL, Connection, Engine, Integer, Row, Table, create_engine, event, exc, func, select
 from sqlalchemy.dialects import sqlite
 from sqlalchemy.ext.compiler import compiles
@@ -30,14 +31,17 @@ class Database:
     PostgreSQL is given SQLite's single writer, so that claims, counts and IDs need no second way of being right.
     """
 
-    def __init__(self, url: URL) -> None:
+    def __init__(self, url: URL, queue: Path | None = None) -> None:
+        """`queue` is a lock file, for a SQLite database that several processes write to."""
         self.is_sqlite = url.get_backend_name() == "sqlite"
         self.engine = _sqlite_engine(url) if self.is_sqlite else _postgres_engine(url)
         self._turn = threading.Lock()  # threads queue here, instead of polling SQLite's lock
+        # SQLite's lock has no queue, so a process that wrote batch after batch would keep the others out.
+        self._next_in_line = FileLock(queue, poll_interval=0.002) if queue else nullcontext()
 
     @classmethod
-    def in_file(cls, path: Path) -> Self:
-        return cls(URL.create("sqlite", database=str(path)))
+    def in_file(cls, path: Path, queue: Path | None = None) -> Self:
+        return cls(URL.create("sqlite", database=str(path)), queue)
 
     def close(self) -> None:
         self.engine.dispose()
@@ -75,7 +79,8 @@ class Database:
 
     def _begin_writing(self, connection: Connection) -> None:
         if self.is_sqlite:  # a plain BEGIN would fail, without waiting, when it later needs the lock
-            connection.exec_driver_sql("BEGIN IMMEDIATE")
+            with self._next_in_line:
+                connection.exec_driver_sql("BEGIN IMMEDIATE")
         else:  # only at this level does a writer that had to wait see what the one before it wrote
             lock = f"SELECT pg_advisory_xact_lock({_WRITER_LOCK})"
             connection.exec_driver_sql(f"BEGIN ISOLATION LEVEL READ COMMITTED; {lock}")

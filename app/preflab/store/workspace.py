@@ -95,7 +95,7 @@ class Workspace:
 
 def _database(folder: Path, given: str | None) -> Database:
     if not given:
-        return Database.in_file(folder / pairing.SQLITE_FILE)
+        return Database.in_file(folder / pairing.SQLITE_FILE, queue=folder / "write.lock")
     try:
         url = make_url(given)
     except (exc.ArgumentError, ValueError):
