@@ -278,18 +278,22 @@ class _Intake:
             quarantine.add(connection, self.source, batch.refusals)
             if batch.mentions:
                 connection.execute(insert(mentions), batch.mentions)
-            self._adopt(connection, batch.adopted)
-        for some in batches(sorted(batch.touched), 500):
+        for some in batches(list(batch.adopted), sources.TURN):
+            with workspace.write() as connection:
+                self._adopt(connection, {id: batch.adopted[id] for id in some})
+        for some in batches(sorted(batch.touched), sources.TURN):
             with workspace.write() as connection:
                 standings.refresh(connection, self.dataset, some, self.source)
 
     def _adopt(self, connection: Connection, adopted: dict[int, tuple[int, Entry]]) -> None:
         standings.rehome(connection, {id: (self.source, number) for id, (number, _) in adopted.items()})
-        for id, (_, entry) in adopted.items():
-            restricted = True if entry.restricted else pairs.c.restricted
-            values = {"split": entry.split, "chosen_first": entry.chosen_first, "restricted": restricted}
-            connection.execute(update(pairs).where(pairs.c.id == id).values(values))
-            connection.execute(update(contents).where(contents.c.pair_id == id).values(body=encode_pair(entry.pair)))
+        entries = [(id, entry) for id, (_, entry) in adopted.items()]
+        placed = [{"pair": id, "split": entry.split, "chosen_first": entry.chosen_first} for id, entry in entries]
+        connection.execute(update(pairs).where(pairs.c.id == bindparam("pair")), placed)
+        bodies = [{"pair": id, "body": encode_pair(entry.pair)} for id, entry in entries]
+        connection.execute(update(contents).where(contents.c.pair_id == bindparam("pair")), bodies)
+        restricted = [id for id, entry in entries if entry.restricted]
+        connection.execute(update(pairs).where(pairs.c.id.in_(restricted)).values(restricted=True))
 
     def publish(self, connection: Connection, settings: dict[str, Any]) -> None:
         sources.change(connection, self.source, state=SourceState.LIVE, criteria=sorted(self.criteria), **self.counts)

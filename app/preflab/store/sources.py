@@ -17,7 +17,9 @@ from preflab.store.judgments import LIVE_SOURCES
 from preflab.store.tables import contents, judgments, mentions, notes, pairs, retractions, sources
 from preflab.store.workspace import Workspace
 
-_TURN = 500
+TURN = 500
+"""How many stored pairs are changed in one turn as the writer."""
+
 _UPDATE_PAIR = update(pairs).where(pairs.c.id == bindparam("pair"))
 
 
@@ -56,10 +58,10 @@ def discard(workspace: Workspace, dataset_id: int, source_id: int, first_pair: i
     with workspace.read() as connection:
         staged = connection.scalars(select(judgments.c.id).where(judgments.c.source_id == source_id)).all()
         added = connection.scalars(select(pairs.c.id).where(pairs.c.id >= first_pair)).all()
-    with workspace.write() as connection:
-        for table in (mentions, tables.quarantine):
-            connection.execute(delete(table).where(table.c.source_id == source_id))
+        mention_ids, refused = _mentioned(connection, source_id), quarantine.ids_of(connection, source_id)
     doomed = [
+        (mention_ids, [mentions.c.id]),
+        (refused, [tables.quarantine.c.id]),
         (staged, [notes.c.judgment_id, retractions.c.judgment_id, judgments.c.id]),
         (added, [contents.c.pair_id, pairs.c.id]),
     ]
@@ -100,8 +102,8 @@ def settle(workspace: Workspace, dataset_id: int, source_id: int, progress: Prog
     """Apply all of a source's mentions, in turns short enough that reviewers do not notice."""
     with workspace.read() as connection:
         mention_ids = _mentioned(connection, source_id)
-    for turn, batch in enumerate(batches(mention_ids, _TURN)):
-        progress(turn * _TURN / len(mention_ids), "Updating the pairs that other imports also have")
+    for turn, batch in enumerate(batches(mention_ids, TURN)):
+        progress(turn * TURN / len(mention_ids), "Updating the pairs that other imports also have")
         with workspace.write() as connection:
             _apply_mentions(connection, dataset_id, batch)
     with workspace.write() as connection:
