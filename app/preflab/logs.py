@@ -4,10 +4,12 @@ import logging
 import os
 import sys
 import threading
+import time
 import traceback
+from functools import lru_cache
 from typing import Any
 
-log = logging.getLogger("preflab")
+_log = logging.getLogger("preflab")
 
 
 def start() -> None:
@@ -19,8 +21,18 @@ def start() -> None:
     if os.environ.get("PREFLAB_DEBUG") == "1":
         return
     logging.setLogRecordFactory(_record)  # Streamlit and uvicorn bring handlers of their own, so no formatter would do
-    sys.excepthook = lambda kind, error, trace: log.error("Uncaught exception", exc_info=error)
-    threading.excepthook = lambda thread: log.error("Uncaught exception", exc_info=thread.exc_value)
+    sys.excepthook = lambda kind, error, trace: _log.error("Uncaught exception", exc_info=error)
+    threading.excepthook = lambda thread: _log.error("Uncaught exception", exc_info=thread.exc_value)
+
+
+def outage(words: str) -> None:
+    """Logged once a minute at most, since every open desk keeps retrying."""
+    _warn_once(words, time.monotonic() // 60)
+
+
+@lru_cache(maxsize=16)
+def _warn_once(words: str, minute: float) -> None:
+    _log.warning("%s", words)
 
 
 def _record(*args: Any, **kwargs: Any) -> logging.LogRecord:

@@ -77,7 +77,7 @@ def serve(workspace: Workspace, site: Site, listeners: list[socket.socket]) -> N
 
 async def _refuse(request: Request, error: Exception) -> Response:
     if isinstance(error, Unavailable | OSError):  # for whoever runs the server to mend; a file's name is left out
-        logs.log.warning("%s", getattr(error, "strerror", error))
+        logs.outage(str(getattr(error, "strerror", error)))
     return await refuse(request, error)
 
 

@@ -1,5 +1,6 @@
 """Connections and transactions, and the few places where SQLite and PostgreSQL differ."""
 
+import re
 import sqlite3
 import threading
 from collections.abc import Iterator, Sequence
@@ -113,7 +114,9 @@ def _is_outage(error: BaseException) -> bool:
 
 def _unavailable(cause: object) -> Unavailable:
     first_line = str(cause).partition("\n")[0].rstrip(".")
-    return Unavailable(f"The database is not available: {first_line}. What was saved before is safe.")
+    # Visitors read this too, and need not learn where the database is.
+    words = re.sub(r"^connection .* failed: (?:FATAL: +)?(.*)", r"no connection (\1)", first_line)
+    return Unavailable(f"The database is not available: {words}. What was saved before is safe.")
 
 
 def _sqlite_engine(url: URL) -> Engine:

@@ -66,10 +66,11 @@ def test_a_malformed_url_is_refused_without_being_repeated(tmp_path, url):
     assert "hunter2" not in str(refusal.value)
 
 
-def test_a_missing_database_is_named_and_the_password_is_not(tmp_path, postgres):
+def test_a_missing_database_is_named_but_not_its_place_or_password(tmp_path, postgres):
     url = postgres.database().replace("preflab@/test_", "preflab:hunter2@/absent_")
     with pytest.raises(Unavailable, match=r'"absent_\d+" does not exist') as refusal:
         identity(tmp_path, url)
+    assert str(postgres.folder) not in str(refusal.value)
     assert "hunter2" not in str(refusal.value)
 
 
