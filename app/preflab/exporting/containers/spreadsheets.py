@@ -1,6 +1,5 @@
 """CSV and xlsx. A text is written exactly or not at all: never cut, prefixed, or left to run as a formula."""
 
-import csv
 import itertools
 import re
 import tempfile
@@ -53,10 +52,17 @@ def _texts(cells: list[Any]) -> list[str]:
 def _open_csv(path: Path, columns: Columns) -> Iterator[Callable[[list[Row]], object]]:
     cells_of = _cell_maker(columns, _fits_csv)
     with path.open("w", 1 << 20, "utf-8", newline="") as file:
-        # All text is quoted, so that a spreadsheet which splits at semicolons cannot start a cell inside one.
-        writer = csv.writer(file, quoting=csv.QUOTE_NONNUMERIC)
-        csv.writer(file).writerow(columns)
-        yield lambda rows: writer.writerows([cells_of(row) for row in rows])
+        file.write(",".join(columns) + "\r\n")
+        yield lambda rows: file.writelines([_csv_line(cells_of(row)) for row in rows])
+
+
+def _csv_line(cells: list[Any]) -> str:
+    """All text is quoted, so that a spreadsheet which splits at semicolons cannot start a cell inside one.
+
+    The `csv` module would do the same a character at a time, which takes as long as all the rest of an export.
+    """
+    quoted = ['"' + c.replace('"', '""') + '"' if isinstance(c, str) else "" if c is None else str(c) for c in cells]
+    return ",".join(quoted) + "\r\n"
 
 
 @contextmanager
