@@ -27,6 +27,7 @@ _BY_KEY = select(*pairs.c["key", "id", "reversed", "source_id", "split"]).where(
     pairs.c.dataset_id + 0 == bindparam("dataset"),
     pairs.c.status != ERASED,
 )
+_MANY = 1000  # enough to mislead a planner that has not been told of them
 _WAS_ERASED = Problem("", "erased", "This pair was erased from the workspace, and cannot be imported again.")
 
 
@@ -95,6 +96,8 @@ def take_in(
         try:
             for batch in rows:
                 intake.store(workspace, batch)
+            if intake.counts["pairs"] + intake.counts["rows"] >= _MANY:
+                workspace.database.gather_statistics()
         except BaseException:
             sources.discard(workspace, dataset.id, intake.source, intake.first_pair)
             raise
