@@ -17,6 +17,7 @@ from preflab.store.selections import Id, Selection
 from preflab.store.workspace import Workspace
 
 _RENDERING_SECONDS = 0.1  # after this, long texts wait for the next request instead of holding up the first
+_WHILE_SOMEONE_WAITS = 0.025
 _LOADED_TOGETHER = 16
 
 Ids = Annotated[list[Id], Meta(max_length=2000)]
@@ -80,7 +81,7 @@ def _cards(
 ) -> tuple[list[Card], list[int]]:
     """Cards for as many of `ids` as can be made quickly, and the IDs that were got through."""
     dealt: list[Card] = []
-    deadline = time.monotonic() + _RENDERING_SECONDS
+    deadline = time.thread_time() + (_RENDERING_SECONDS if request.holding else _WHILE_SOMEONE_WAITS)
     for start in range(0, len(ids), _LOADED_TOGETHER):
         with workspace.read() as connection:
             guideline = guidelines.current(connection, dataset.id)
@@ -95,7 +96,7 @@ def _cards(
             blind = purpose is Purpose.CALIBRATE or (purpose is Purpose.REVIEW and about.is_blind(dataset))
             dealt.append(cards.card(workspace, dataset, guideline, about, purpose, blind=blind))
             dealt[-1].skipped = about.id in turns.skipped
-            if time.monotonic() > deadline:
+            if time.thread_time() > deadline:
                 return dealt, ids[: ids.index(about.id) + 1]
     return dealt, ids
 

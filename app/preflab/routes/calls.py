@@ -4,7 +4,7 @@ from collections.abc import Callable, Mapping
 from typing import Any, TypeVar
 
 import msgspec
-from starlette.concurrency import run_in_threadpool
+from anyio import CapacityLimiter, to_thread
 from starlette.requests import Request
 from starlette.responses import Response
 from starlette.routing import Route
@@ -55,12 +55,18 @@ async def body_of(request: Request, kind: type[Body], limit: int = 2**20) -> Bod
         raise PreflabError(f"The request is not understood: {error}.") from None
 
 
-def json_route(path: str, function: Callable[[Workspace, Body], Any], kind: type[Body], limit: int = 2**20) -> Route:
-    """POST `path`: calls `function(workspace, body)` in a thread, and answers with its result as JSON."""
+def json_route(
+    path: str, function: Callable[[Workspace, Body], Any], kind: type[Body], limit: int = 2**20, threads: int = 8
+) -> Route:
+    """POST `path`: calls `function(workspace, body)` in a thread, and answers with its result as JSON.
+
+    Each route has `threads` of its own, so that a crowd at one does not keep the others waiting.
+    """
+    limiter = CapacityLimiter(threads)
 
     async def endpoint(request: Request) -> Response:
         body = await body_of(request, kind, limit)
-        return reply(await run_in_threadpool(lambda: function(acting(request), body)))
+        return reply(await to_thread.run_sync(lambda: function(acting(request), body), limiter=limiter))
 
     return Route(path, endpoint, methods=["POST"])
 

@@ -10,14 +10,14 @@ from preflab.model.content import Pair
 from preflab.model.dataset import Case, Dataset
 from preflab.model.errors import NotFound
 from preflab.store import judgments
-from preflab.store.database import batches
+from preflab.store.database import batches, unindexed
 from preflab.store.tables import contents, pairs, sources
 
 ERASED = "erased"
 """The status of a pair whose content is gone."""
 
 # The sum keeps planners off the indexes that begin with the dataset, which would have to be sorted by ID.
-IN_DATASET = (pairs.c.dataset_id + 0 == bindparam("dataset")) & pairs.c.source_id.in_(judgments.LIVE_SOURCES)
+IN_DATASET = (unindexed(pairs.c.dataset_id) == bindparam("dataset")) & pairs.c.source_id.in_(judgments.LIVE_SOURCES)
 
 _CASES = (
     select(

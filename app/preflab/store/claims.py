@@ -10,7 +10,7 @@ from sqlalchemy import Connection, bindparam, delete, exists, func, literal_colu
 from preflab.model import times
 from preflab.model.account import Role
 from preflab.model.dataset import Dataset
-from preflab.store.database import insert_rows
+from preflab.store.database import insert_rows, unindexed
 from preflab.store.judgments import LIVE_SOURCES
 from preflab.store.tables import accounts, claims, desks, gold, grants, judgments, pairs, retractions
 
@@ -22,7 +22,7 @@ _IDS = bindparam("ids", expanding=True, type_=pairs.c.id.type)
 
 JUDGED = exists().where(
     judgments.c.pair_id == pairs.c.id,
-    judgments.c.account_id + 0 == bindparam("account"),
+    unindexed(judgments.c.account_id) == bindparam("account"),
     judgments.c.guideline >= bindparam("requeued_before"),
     ~exists().where(retractions.c.judgment_id == judgments.c.id),
 )
@@ -34,7 +34,7 @@ _TAKEN = (
 )
 _FREE = select(pairs.c.id, _UNIT, pairs.c.lineup).where(
     pairs.c.open == literal_column("1"),  # spelled out, or the partial index would not be used
-    (pairs.c.source_id + 0).in_(LIVE_SOURCES),
+    unindexed(pairs.c.source_id).in_(LIVE_SOURCES),
     ~JUDGED,
     pairs.c.reviews + _TAKEN < bindparam("overlap"),
     ~exists().where(gold.c.pair_id == pairs.c.id),
@@ -45,7 +45,7 @@ _FREE_AFTER = (
     .limit(100)
 )
 _FREE_AMONG = _FREE.where(
-    pairs.c.dataset_id + 0 == bindparam("dataset"), pairs.c.id.in_(_IDS) | pairs.c.lineup.in_(_IDS)
+    unindexed(pairs.c.dataset_id) == bindparam("dataset"), pairs.c.id.in_(_IDS) | pairs.c.lineup.in_(_IDS)
 )
 _RANKED = select(pairs.c.lineup).distinct().where(pairs.c.lineup.in_(_IDS), JUDGED)
 

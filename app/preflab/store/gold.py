@@ -8,7 +8,7 @@ from sqlalchemy import Connection, bindparam, delete, exists, insert, select
 from preflab.model import times
 from preflab.model.judgment import Verdict
 from preflab.store.claims import JUDGED, Seat
-from preflab.store.database import as_struct, upsert
+from preflab.store.database import as_struct, unindexed, upsert
 from preflab.store.judgments import LIVE_SOURCES
 from preflab.store.tables import calibration_answers, gold, pairs
 
@@ -23,7 +23,7 @@ class Gold(Struct, frozen=True):
 _LISTED = (
     select(gold)
     .join(pairs)
-    .where(gold.c.dataset_id == bindparam("dataset"), (pairs.c.source_id + 0).in_(LIVE_SOURCES))
+    .where(gold.c.dataset_id == bindparam("dataset"), unindexed(pairs.c.source_id).in_(LIVE_SOURCES))
     .order_by(gold.c.pair_id)
 )
 _ANSWERED = exists().where(

@@ -13,6 +13,7 @@ from preflab.model.judgment import Tier
 from preflab.model.names import NAME_LIMIT
 from preflab.model.outcome import Status
 from preflab.store import cases
+from preflab.store.database import unindexed
 from preflab.store.judgments import LIVE_SOURCES, SEEN
 from preflab.store.tables import contents, facets, findings, gold, judgments, pairs, retractions, sources
 
@@ -77,11 +78,11 @@ def scan(
     after: int,
 ) -> Iterator[tuple[list[int], float]]:
     """The IDs after `after` that match, a few at a time, each time with the share of the dataset that is behind."""
-    query: Select[*tuple[Any, ...]] = select(pairs.c.id).where((pairs.c.source_id + 0).in_(LIVE_SOURCES), *where)
+    query: Select[*tuple[Any, ...]] = select(pairs.c.id).where(unindexed(pairs.c.source_id).in_(LIVE_SOURCES), *where)
     if status:
         query = query.where(pairs.c.dataset_id == dataset.id, pairs.c.status == status.value)
     else:
-        query = query.where(pairs.c.dataset_id + 0 == dataset.id, pairs.c.status != cases.ERASED)
+        query = query.where(unindexed(pairs.c.dataset_id) == dataset.id, pairs.c.status != cases.ERASED)
     if words := text.casefold().split():
         query = query.add_columns(contents.c.body).join(contents)
         query = query.where(*(_might_hold(connection, word) for word in text.split()))

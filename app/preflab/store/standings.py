@@ -5,14 +5,14 @@ from collections.abc import Sequence
 from typing import NamedTuple
 
 from msgspec import Struct
-from sqlalchemy import Connection, bindparam, select, update
+from sqlalchemy import Connection, bindparam, select, text, update
 
 from preflab.model.dataset import Dataset, SourceState
 from preflab.model.judgment import Judgment, Tier, Verdict, latest
 from preflab.model.outcome import Status, overall_status
 from preflab.store import judgments, tables
 from preflab.store.cases import ERASED
-from preflab.store.database import batches, upsert
+from preflab.store.database import batches
 from preflab.store.tables import pairs, sources, tallies
 
 
@@ -29,6 +29,11 @@ _STORED = select(*pairs.c["id", "source_id", "status", "reviews", "open"]).where
     pairs.c.id.in_(bindparam("pairs", expanding=True))
 )
 _UPDATE = update(pairs).where(pairs.c.id == bindparam("pair"))
+_COUNT = text(  # as text, since SQLAlchemy compiles an upsert afresh each time, and this one runs for every verdict
+    "INSERT INTO tallies (source_id, status, reviews, open, pairs) "
+    "VALUES (:source_id, :status, :reviews, :open, :pairs) "
+    "ON CONFLICT (source_id, status, reviews, open) DO UPDATE SET pairs = tallies.pairs + excluded.pairs"
+)
 _TALLIES = (
     select(*tallies.c["status", "reviews", "open", "pairs"])
     .join(sources)
@@ -95,9 +100,7 @@ def count(connection: Connection, moves: Moves) -> None:
         {"source_id": source, **key._asdict(), "pairs": change} for (source, key), change in moves.items() if change
     ]
     if rows:
-        insert = upsert(connection, tallies)
-        added = {"pairs": tallies.c.pairs + insert.excluded.pairs}
-        connection.execute(insert.on_conflict_do_update(index_elements=list(tallies.primary_key), set_=added), rows)
+        connection.execute(_COUNT, rows)
 
 
 class Totals(Struct):

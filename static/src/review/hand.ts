@@ -83,7 +83,7 @@ export class Hand {
     try {
       const holding = this.cards.map(({ id }) => id);
       const body = { ...this.request, holding, unsaved: this.unsaved, after: this.after };
-      const dealt = await post<Dealt>(`${this.base}/api/review/deal`, body, { signal: AbortSignal.timeout(120_000) });
+      const dealt = await post<Dealt>(`${this.base}/api/review/${this.request.selection ? "find" : "deal"}`, body, { signal: AbortSignal.timeout(120_000) });
       const again = this.take(dealt, holding);
       pause = again || (this.wanted && this.cards.length < REFILL_BELOW) ? 0 : dealt.awaited || dealt.scarce ? 2000 : 25_000;
       this.trouble = "";

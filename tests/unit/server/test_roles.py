@@ -50,6 +50,7 @@ def calls(server, clients):
         "/api/class/ask/model": ("learner", "", question),
         "/api/review/save": ("outsider", "", {"entries": {}}),
         "/api/review/deal": ("reviewer", "", dataset),
+        "/api/review/find": ("reviewer", "", dataset | {"selection": {}}),
         "/api/review/leave": ("reviewer", "", dataset),
         "/api/review/briefing": ("reviewer", "", dataset),
         "/api/review/redraw": ("holder", "", {"tickets": [card["ticket"]], "view": "raw"}),
