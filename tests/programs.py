@@ -21,6 +21,10 @@ def system_chromium():
     return next(filter(None, map(shutil.which, ["chromium", "chromium-browser", "google-chrome"])), None)
 
 
+def _playwright_starts():
+    return subprocess.run([sys.executable, "-m", "playwright", "--version"], capture_output=True).returncode == 0
+
+
 def _playwright_has_chromium():
     from playwright.sync_api import sync_playwright
 
@@ -43,12 +47,13 @@ def _install(*packages):
 
 def install_missing():
     found = {"postgresql": postgres_folder(), "nginx": nginx(), "openssl": shutil.which("openssl")}
+    found["libatomic1"] = _playwright_starts()  # its own Node needs that library, which a minimal system lacks
     packages = [package for package, path in found.items() if not path]
-    has_browser = system_chromium() or _playwright_has_chromium()
+    has_browser = system_chromium() or (found["libatomic1"] and _playwright_has_chromium())
     if packages or not has_browser:
         _apt("update")
     if packages and not _install(*packages):
-        sys.exit(f"The tests need {', '.join(packages)} on PATH. Install that, and run them again.")
+        sys.exit(f"The tests need {', '.join(packages)}. Install that, and run them again.")
     if not has_browser and not _install("chromium"):
         subprocess.run([sys.executable, "-m", "playwright", "install", "--with-deps", "chromium"], check=True)
 

@@ -18,12 +18,13 @@ from tests.harness import Server, environment_of
 from tests.postgres import Postgres
 from tests.streamlit_client import page_socket, run_page
 
-REVIEWERS, LEARNERS, SECONDS = 100, 300, 20
+REVIEWERS, LEARNERS = 100, 300
+ARRIVAL_SECONDS, SECONDS = 15, 20  # everyone's first hand is rendered during the arrival
 PACES = (2.0, 0.1)  # seconds between one reviewer's keys: a quick person, and more than the server can take
 
 
 def measure(bench):
-    size = max(20_000, min(max(bench.sizes), 100_000))
+    size = max(40_000, min(max(bench.sizes), 100_000))
     with Postgres(durable=True) as postgres:
         for name, url in {"SQLite": None, "PostgreSQL": postgres.database()}.items():
             with closing(Workspace.open(bench.scratch() / "workspace", url)) as workspace:
@@ -39,16 +40,21 @@ def _team(bench, workspace, database, size):
             for pause in PACES:
                 crowd = Crowd([server], "pairs", REVIEWERS, pause=pause)
                 with _import_and_audit(workspace, bench.file(size)) if is_busy else nullcontext(), crowd:
-                    crowd.wait_for(3 * REVIEWERS)  # so that everyone has a hand
-                    before, started = len(crowd.waits), time.perf_counter()
+                    time.sleep(ARRIVAL_SECONDS)
+                    arrival, started = crowd.waits.copy(), time.perf_counter()
                     time.sleep(SECONDS)
-                    waits, elapsed = crowd.waits[before:], time.perf_counter() - started
+                    waits, elapsed = crowd.waits[len(arrival) :], time.perf_counter() - started
                 assert not crowd.refusals, crowd.refusals
                 crowd.assert_stored_exactly_once()
                 work = f"{REVIEWERS} reviewers, a key every {pause:g} s{', during an import and an audit' * is_busy}"
                 given = f"{size:,} pairs, {database}"
                 yield Figure(work, "route", given, len(waits) / elapsed, "verdicts/s")
-                yield Figure(work, "route", given, 1000 * statistics.quantiles(waits, n=20)[-1], "ms p95")
+                yield Figure(work, "route", given, _p95(waits), "ms p95")
+                yield Figure(f"{work}, as all arrive at once", "route", given, _p95(arrival), "ms p95")
+
+
+def _p95(waits):
+    return 1000 * statistics.quantiles(waits, n=20)[-1]
 
 
 def _preflab(workspace, *arguments):
