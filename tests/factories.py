@@ -1,6 +1,7 @@
 """Small invented datasets, put straight into the store."""
 
 import secrets
+from itertools import combinations
 
 from preflab.model.content import Candidate, Pair, Prompt
 from preflab.model.judgment import Judgment, Verdict
@@ -15,6 +16,11 @@ def entry(number=0, *, labelled=True, judgments=None, **options):
     if judgments is None:
         return Entry(pair, [Judgment(Verdict.A)] if labelled else [], chosen_first=labelled, **options)
     return Entry(pair, judgments, **options)
+
+
+def lineup(prompt, words):
+    """The unlabelled pairs of candidates that are ranked together."""
+    return [Entry(Pair(Prompt(prompt), *two), [], lineup=prompt) for two in combinations(map(Candidate, words), 2)]
 
 
 def store(workspace, name, entries, **settings):

@@ -1,5 +1,3 @@
-from itertools import combinations
-
 import pytest
 from playwright.sync_api import expect
 
@@ -9,7 +7,7 @@ from preflab.model.rows import Entry
 from preflab.review import gold, guideline
 from preflab.store.gold import Gold
 from tests.browser.desk import Desk, new_dataset, verdicts
-from tests.factories import entry, stored
+from tests.factories import entry, lineup, stored
 
 RICH = "# Title\n\n| a | b |\n|---|---|\n| 1 | $x^2$ |\n\n"
 RICH += "```python\nif x:  # note\n    print('y', 2)\n```\n\nمرحبا 你好\n\n"
@@ -88,11 +86,8 @@ def test_several_criteria_then_a_changed_guideline(server, visit):
 
 
 def test_ranking_by_keys_and_by_mouse(server, visit, serious_findings):
-    sides = [Candidate(word) for word in ("north", "south", "east", "west")]
-    lineups = [
-        Entry(Pair(Prompt(n), *two), [], lineup=n) for n in ("First", "Second") for two in combinations(sides, 2)
-    ]
-    name = new_dataset(server, lineups)
+    words = ["north", "south", "east", "west"]
+    name = new_dataset(server, [*lineup("First", words), *lineup("Second", words)])
     desk = Desk(visit(f"/review?dataset={name}")).shows("First")
 
     def place_of(word):

@@ -7,6 +7,7 @@ from preflab.model.judgment import Judgment, Verdict
 from preflab.store import datasets
 from tests.browser.desk import Desk, new_dataset, verdicts
 from tests.factories import entry, stored
+from tests.reviewer import Reviewer
 
 
 def choose(page, label, option):
@@ -80,6 +81,24 @@ def test_browse_finds_pairs_opens_a_queue_and_shows_a_history(server, visit):
     assert stored(server.workspace, name)[-1].outcome().status == "tie"
     page.goto(f"/browse?dataset={name}&pair=x")
     expect(page.get_by_text("a filter that is not understood")).to_be_visible()
+
+
+def test_adjudication_returns_to_skipped_pairs_and_to_those_flagged_meanwhile(server, visit):
+    held = [Judgment(Verdict.NEEDS_REVIEW)]
+    name = new_dataset(server, [entry(0), entry(1, judgments=held), entry(2, judgments=held)])
+    desk = Desk(visit(f"/review?dataset={name}&queue=adjudicate")).shows("Question 1").press("s").shows("Question 2")
+    reviewer = Reviewer.named(server.workspace, "Flo", name)
+    reviewer.judge(reviewer.deal()[0], "needs_review")
+    desk.press("3").shows("Question 0").press("5").shows("Question 1").press("3")
+    expect(desk.page.get_by_text("Nothing more in this queue")).to_be_visible()
+
+
+def test_a_name_is_shown_as_it_was_typed(server, visit):
+    name = "a -> b -- c <= d :streamlit: :material_home: :red[x] $y$ **z** www.example.org me@example.org http://example.org"
+    page = visit("/", name, "reviewer")
+    caption = page.get_by_test_id("stCaptionContainer").filter(has_text="Signed in as")
+    expect(caption).to_have_text(f"Signed in as {name} (reviewer).")
+    expect(caption.locator("a, img")).to_have_count(0)
 
 
 def test_editing_the_guideline_shows_a_diff_and_offers_to_requeue(server, visit):

@@ -99,7 +99,8 @@ def latest(judgments: Iterable[Judgment]) -> list[Judgment]:
     `judgments` are one pair's, in stored order. Their times decide, so a late retry never overrides a newer verdict;
     one without a time follows those stored before it.
     """
-    timed, newest = [], ""
+    timed: list[tuple[str, int, Judgment]] = []
+    newest = ""
     for judgment in judgments:
         if not judgment.retracted:
             newest = max(newest, judgment.time or "")

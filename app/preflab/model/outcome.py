@@ -52,10 +52,22 @@ def _since_reopening(counted: list[Judgment]) -> list[Judgment]:
     return counted[holds[-1] + 1 :] if holds else counted
 
 
+def last_asked(judgments: Sequence[Judgment]) -> set[str]:
+    """The criteria of the newest guideline that these were made under. One dropped before it is never asked again."""
+    at_the_desk = [j for j in judgments if j.tier >= Tier.REVIEWER and not j.retracted]
+    newest = max((judgment.guideline or 0 for judgment in at_the_desk), default=0)
+    return {judgment.criterion for judgment in at_the_desk if (judgment.guideline or 0) == newest}
+
+
 def overall_status(judgments: Sequence[Judgment], overlap: int) -> Status:
     """The status that most needs attention, among the criteria under which the pair was judged."""
     criteria = {judgment.criterion for judgment in judgments if not judgment.retracted}
-    statuses = {outcome(judgments, criterion, overlap).status for criterion in criteria}
+    statuses = {
+        status
+        for criterion in criteria
+        if (status := outcome(judgments, criterion, overlap).status) is not Status.PENDING
+        or criterion in last_asked(judgments)
+    }
     for status in _BY_URGENCY:
         if status in statuses:
             return status

@@ -7,6 +7,7 @@ import streamlit as st
 from streamlit.delta_generator import DeltaGenerator
 
 from preflab.model.account import Role
+from preflab.model.names import NAME_LIMIT
 from preflab.model.outcome import Status
 from preflab.model.progress import Progress
 from preflab.pages import browse_pair, filters, session, shell, widgets
@@ -52,6 +53,7 @@ def _search_box(selection: Selection) -> None:
         "Search",
         placeholder="Search prompts and candidates",
         icon=":material/search:",
+        max_chars=NAME_LIMIT,
         label_visibility="collapsed",
         **_tied("text", selection.text),
     )

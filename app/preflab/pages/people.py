@@ -4,6 +4,7 @@ import streamlit as st
 
 from preflab.model import times
 from preflab.model.account import Role
+from preflab.model.errors import PreflabError
 from preflab.pages import session, tables
 from preflab.pages.text import errors_shown, plain
 from preflab.people import roster, signin
@@ -33,8 +34,18 @@ def _invite(workspace: Workspace, dataset_names: list[str]) -> None:
         role = st.radio("Role", _ROLES, horizontal=True)
         given = st.multiselect("Datasets to review", dataset_names)
         if st.form_submit_button("Make a link", type="primary"):
+            _refuse_a_change_of_role(workspace, name, role)
             st.code(settings.address(workspace) + signin.invite(workspace, name, role, given), None, wrap_lines=True)
             st.caption(f"It works once, within {signin.INVITATION_LIFE.days} days, and is not shown again.")
+
+
+def _refuse_a_change_of_role(workspace: Workspace, name: str, role: Role) -> None:
+    for person in roster.listed(workspace):
+        if person.account.name == name.strip() and person.account.role is not role:
+            raise PreflabError(
+                f"{person.account.name} is already here, with the role {person.account.role}. Choose that role to "
+                "sign them in again, change it under Change or revoke, or use another name."
+            )
 
 
 def _change(workspace: Workspace, dataset_names: list[str]) -> None:

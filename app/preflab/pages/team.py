@@ -51,7 +51,7 @@ def _progress(dataset: Dataset, overview: Overview) -> None:
 
 
 def _pace(seconds: float | None) -> str:
-    return f"{3600 / seconds:,.0f} an hour" if seconds else _NOT_YET
+    return f"{3600 / seconds:,.0f} pairs an hour" if seconds else _NOT_YET
 
 
 def _share(counted: Hits) -> str:

@@ -9,12 +9,14 @@ import streamlit as st
 from preflab.model.errors import PreflabError, Unavailable
 
 _PUNCTUATION = re.compile(r"[!-/:-@\[-`{-~]")
+# Streamlit turns even escaped text into links, icons, arrows and dashes. An empty element breaks up each such pattern.
+_REWRITTEN = re.compile(r"\\[:@](?=\S)|www(?=\\\.)|\\[-<>~](?=\\[-=>])", re.IGNORECASE)
 
 
 def plain(text: object) -> str:
     """Markdown that shows `text` as it is."""
     escaped = _PUNCTUATION.sub(r"\\\g<0>", str(text).encode(errors="backslashreplace").decode())
-    return escaped.replace("\n", "  \n")
+    return _REWRITTEN.sub(r"\g<0>:gray[]", escaped).replace("\n", "  \n")
 
 
 @contextmanager

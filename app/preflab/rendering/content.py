@@ -61,9 +61,7 @@ class Renderer:
         if not self.blind:
             return message
         kept = {key: value for key, value in message.items() if key in _SAID}
-        if isinstance(calls := kept.get("tool_calls"), list):
-            kept["tool_calls"] = [_without_id(call) for call in calls]
-        return kept
+        return {key: list(map(_without_ids, said)) if isinstance(said, list) else said for key, said in kept.items()}
 
     def _content(self, content: Content) -> str:
         if isinstance(content, str):
@@ -101,8 +99,11 @@ class Renderer:
         return _json(part)
 
 
-def _without_id(call: Any) -> Any:
-    return {key: value for key, value in call.items() if key != "id"} if isinstance(call, dict) else call
+def _without_ids(part: Any) -> Any:
+    """Each provider has its own way of writing the ID of a tool call."""
+    if not isinstance(part, dict):
+        return part
+    return {key: value for key, value in part.items() if key not in ("id", "signature") and not key.endswith("_id")}
 
 
 def _json(value: Any) -> str:

@@ -1,5 +1,6 @@
 """Markdown with tables, highlighted code and maths. HTML in the source is shown, never obeyed."""
 
+import re
 from collections.abc import Sequence
 from functools import lru_cache
 from html import escape
@@ -9,18 +10,19 @@ from markdown_it import MarkdownIt
 from markdown_it.renderer import RendererHTML
 from markdown_it.token import Token
 from mdit_py_plugins.dollarmath import dollarmath_plugin
-from mdit_py_plugins.texmath import texmath_plugin
+from mdit_py_plugins.texmath.index import RuleDictType, make_block_func, make_inline_func
 from pygments import highlight
 from pygments.formatters import HtmlFormatter
 from pygments.lexer import Lexer
 from pygments.lexers import get_all_lexers, get_lexer_by_name
 
-from preflab.rendering.maths import mathml
+from preflab.rendering.maths import LONGEST_FORMULA, mathml
 
 LONGEST = 100_000
 """Longer texts are shown as they are, since parsing them would hold up the desk."""
 
 _LANGUAGES = {alias for _, aliases, _, _ in get_all_lexers(plugins=False) for alias in aliases}
+_LANGUAGE_NAME = re.compile(r" *[\w+#.-]{1,20} *", re.ASCII)
 _FORMATTER = HtmlFormatter(nowrap=True)
 
 
@@ -56,9 +58,21 @@ def _image(renderer: RendererHTML, tokens: Sequence[Token], index: int, *rest: A
 
 
 def _maths(renderer: RendererHTML, tokens: Sequence[Token], index: int, *rest: Any) -> str:
-    token = tokens[index]
-    number = escape(f"({token.info})") if token.type == "math_block_eqno" else ""
-    return mathml(token.content, block=token.type != "math_inline") + number
+    return mathml(tokens[index].content, block=tokens[index].type != "math_inline")
+
+
+def _between(kind: str, opening: str, closing: str, before: str = "", after: str = "") -> RuleDictType:
+    inside = rf"{before}((?:(?!{re.escape(closing)})[\s\S]){{1,{LONGEST_FORMULA}}})"
+    pattern = re.compile(re.escape(opening) + inside + re.escape(closing) + after, re.MULTILINE)
+    return {"name": kind, "rex": pattern, "tmpl": "", "tag": opening, "close": closing}
+
+
+# The plugin's own rule for \[ \] drops the rest of the line, and takes the escaped brackets of \[1\] for maths.
+_ON_ITS_OWN = _between("math_block", "\\[", "\\]", after=r"[ \t]*$")
+_IN_A_LINE = [
+    _between("math_inline", "\\(", "\\)"),
+    _between("math_inline_double", "\\[", "\\]", before=r"(?=[^\]]{0,200}(?:[=^_+]|\\[a-z]))"),
+]
 
 
 def _own_direction(renderer: RendererHTML, tokens: Sequence[Token], index: int, *rest: Any) -> str:
@@ -70,9 +84,11 @@ def _parser(with_maths: bool) -> MarkdownIt:
     # Without `reference`, a line such as "[1]: source" stays in sight instead of vanishing as a link definition.
     parser = MarkdownIt("js-default", {"breaks": True, "highlight": highlighted, "maxNesting": 40}).disable("reference")
     if with_maths:
-        parser.use(texmath_plugin, delimiters="brackets")
+        parser.block.ruler.before("fence", "brackets", make_block_func(_ON_ITS_OWN))
+        for rule in _IN_A_LINE:
+            parser.inline.ruler.before("escape", f"brackets_{rule['name']}", make_inline_func(rule))
         parser.use(dollarmath_plugin, allow_labels=False, allow_space=False, allow_digits=False, double_inline=True)
-        for kind in ("math_inline", "math_inline_double", "math_block", "math_block_eqno"):
+        for kind in ("math_inline", "math_inline_double", "math_block"):
             parser.add_render_rule(kind, _maths)
     parser.add_render_rule("link_open", _link)
     parser.add_render_rule("image", _image)
@@ -85,6 +101,19 @@ _PLAIN, _WITH_MATHS = _parser(with_maths=False), _parser(with_maths=True)
 
 
 def markdown(text: str) -> str:
-    if len(text) > LONGEST:
-        return f'<div class="raw" dir="auto">{escape(text)}</div>'
-    return str((_WITH_MATHS if "$" in text or "\\" in text else _PLAIN).render(text))
+    """Where rendering would drop words, such as a table's surplus cells, the text is shown as it is."""
+    if len(text) <= LONGEST:
+        parser = _WITH_MATHS if "$" in text or "\\" in text else _PLAIN
+        tokens = parser.parse(text)
+        if _letters("".join(map(_shown_text, tokens))) >= _letters(text):
+            return str(parser.renderer.render(tokens, parser.options, {}))
+    return f'<div class="raw" dir="auto">{escape(text)}</div>'
+
+
+def _shown_text(block: Token) -> str:
+    """`info` is a list item's number, or what follows a fence: of that, only a language's name can be spared."""
+    return block.content + (block.info if _LANGUAGE_NAME.fullmatch(block.info) else "")
+
+
+def _letters(text: str) -> int:
+    return sum(map(str.isalnum, text))

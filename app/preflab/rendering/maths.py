@@ -5,6 +5,8 @@ from html import escape
 import nh3
 from latex2mathml.converter import convert
 
+LONGEST_FORMULA = 5000
+
 # The converter passes markup in \text{} and addresses in \href{} straight through.
 _CLEANER = nh3.Cleaner(
     tags={
@@ -30,7 +32,7 @@ _CLEANER = nh3.Cleaner(
 def mathml(latex: str, block: bool) -> str:
     """The formula or, where it cannot be drawn whole, its source."""
     source = f"<code>{escape(latex)}</code>"
-    if len(latex) > 5000:
+    if len(latex) > LONGEST_FORMULA:
         return source
     try:
         converted = convert(latex, display="block" if block else "inline")

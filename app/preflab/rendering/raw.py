@@ -2,15 +2,16 @@
 
 import re
 import unicodedata
-from difflib import SequenceMatcher
 from html import escape
+
+from rapidfuzz.distance import LCSseq
 
 # Spaces at a line's edge or in a run, and every other character that is not plain visible ASCII.
 _CANDIDATES = re.compile(r"^ +| +$| {2,}|[^ -~]", re.MULTILINE)
 _MARKS = {"\n": "↵", "\t": "→", "\r": "␍"}
 _CJK = "\u2e80-\u9fff\uac00-\ud7af\uf900-\ufaff"
 _WORDS = re.compile(rf"(?:[{_CJK}]|[^\W{_CJK}]+|[^\w\s]) ?|\s+", re.DOTALL)
-_MOST_COMPARISONS = 4_000_000
+_MOST_COMPARISONS = 400_000_000  # a bit of memory each
 
 
 def _mark(found: re.Match[str]) -> str:
@@ -36,11 +37,11 @@ def raw(text: str) -> str:
 def differences(left: str, right: str) -> tuple[str, str]:
     """Both texts, each with the words that the other lacks marked. Each CJK character counts as a word."""
     sides = [_WORDS.findall(left), _WORDS.findall(right)]
-    if len(sides[0]) * len(sides[1]) > _MOST_COMPARISONS:
-        sides = [left.splitlines(keepends=True), right.splitlines(keepends=True)]
-    matcher = SequenceMatcher(None, sides[0], sides[1], autojunk=len(sides[0]) * len(sides[1]) > _MOST_COMPARISONS)
+    for coarser in ([text.splitlines(keepends=True) for text in (left, right)], [[left], [right]]):
+        if len(sides[0]) * len(sides[1]) > _MOST_COMPARISONS:
+            sides = coarser
     shown: tuple[list[str], list[str]] = ([], [])
-    for tag, *bounds in matcher.get_opcodes():
+    for tag, *bounds in LCSseq.opcodes(sides[0], sides[1]).as_list():
         for words, parts, start, end in zip(sides, shown, bounds[::2], bounds[1::2], strict=True):
             if text := "".join(words[start:end]):
                 html = visible(f"x{text}x")[1:-1] if text.strip() else visible(text)  # a cut is not a line's edge

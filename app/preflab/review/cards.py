@@ -68,6 +68,7 @@ def card(
         blind=blind,
         swapped=chosen is Verdict.B,
         size=len(about.candidates),
+        members=about.fingerprint,
         guideline=guideline.version,
         issued=time.time_ns() // 10**6,
     )

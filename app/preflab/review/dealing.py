@@ -55,18 +55,20 @@ def deal(workspace: Workspace, request: Deal) -> Hand:
     if request.selection is None:
         turns = queue.claim(workspace, dataset, request.holding, request.unsaved, request.after.id)
         places = {id: Place(0, min(id, turns.after)) for id in turns.ids if id not in request.holding}
+        end = Place(0, turns.after)
     else:
+        turns, room = queue.Turns(request.holding, 0), max(0, queue.HAND - len(request.holding))
         with workspace.read() as connection:
-            found = search.find(workspace, connection, dataset, request.selection, request.after)
-            places = {place.id: place for place in islice(found, max(0, queue.HAND - len(request.holding)))}
-        turns = queue.Turns(request.holding, 0)
+            found = list(islice(search.find(workspace, connection, dataset, request.selection, request.after), room))
+        places = {place.id: place for place in found}
+        end = search.END if len(found) < room else (found or [request.after])[-1]
     dealt, tried = _cards(workspace, dataset, request, list(places), turns)
     with workspace.read() as connection:
         version = guidelines.current(connection, dataset.id).version
     return Hand(
         kept=[id for id in request.holding if id in turns.ids],
         cards=dealt,
-        after=places[tried[-1]] if tried else request.after,
+        after=end if len(tried) == len(places) else places[tried[-1]],
         more=len(tried) < len(places),
         scarce=turns.scarce,
         awaited=turns.awaited,
@@ -88,8 +90,6 @@ def _cards(
             some = ids[start : start + _LOADED_TOGETHER]
             found = subject.load(connection, dataset, some, lineups=request.selection is None)
         for about in found:
-            if about.id in turns.gold:  # stated for one pair, even where that begins a lineup
-                about = subject.Subject(about.id, about.cases[:1])
             purpose = Purpose.ADJUDICATE if request.adjudicate else Purpose.REVIEW
             if about.id in turns.calibration:
                 purpose = Purpose.CALIBRATE

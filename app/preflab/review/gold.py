@@ -12,7 +12,7 @@ from preflab.review import tickets
 from preflab.review.entries import REASON_LIMIT
 from preflab.review.sides import Answer, answer_of, verdict_of
 from preflab.review.tickets import Purpose
-from preflab.store import cases, datasets, events, gold, guidelines, judgments, standings
+from preflab.store import cases, datasets, events, gold, guidelines, judgments, marks, standings
 from preflab.store.gold import Gold
 from preflab.store.workspace import Workspace
 
@@ -31,6 +31,8 @@ def state(workspace: Workspace, dataset_name: str, stated: Gold) -> None:
             cases.one(connection, dataset, stated.pair_id),
             guidelines.current(connection, dataset.id).version,
         )
+        if case.lineup and len(marks.lineups(connection, [case.lineup])[case.lineup]) > 1:
+            raise PreflabError("This pair is ranked with other candidates, so it cannot be dealt alone as gold.")
         gold.put(connection, dataset.id, stated)
         decisions = [
             Judgment(

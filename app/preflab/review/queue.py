@@ -5,11 +5,12 @@ from itertools import chain, islice
 from math import ceil
 
 from msgspec import Struct
+from sqlalchemy import Connection
 
 from preflab.model.account import Role
 from preflab.model.dataset import Dataset
 from preflab.review import tickets
-from preflab.store import gold, standings
+from preflab.store import gold, marks, standings
 from preflab.store.claims import Seat
 from preflab.store.database import batches
 from preflab.store.workspace import Workspace
@@ -23,7 +24,6 @@ _GOLD_ONE_IN = 8
 class Turns(Struct):
     ids: list[int]
     after: int  # where the search for open pairs goes on next time
-    gold: Collection[int] = ()
     calibration: Collection[int] = ()
     skipped: Collection[int] = ()
     scarce: bool = False  # so little is left that others may be waiting for these
@@ -44,7 +44,7 @@ def claim(workspace: Workspace, dataset: Dataset, holding: Sequence[int], unsave
         searches = chain(seat.free_after(after), seat.free_after(0) if after else ())
         first_free = next((id for id in searches if id not in passed), None)
         lessons, unmarked = gold.unseen(seat) if account.role is Role.REVIEWER else ([], [])
-        seats = standings.totals(connection, dataset).seats
+        seats = ceil(standings.totals(connection, dataset).seats / _pairs_in_a_turn(connection, first_free, holding))
         present, granted = seat.others()
     # Nobody takes more than a share of what is left, and a hand is cut back only for those who have come.
     most_kept, most_taken = (_share(seats, len(others) + 1) for others in (present, present | granted))
@@ -67,7 +67,13 @@ def claim(workspace: Workspace, dataset: Dataset, holding: Sequence[int], unsave
         seat.hold([*(id for id in hand if id not in golden), *seat.free_among(unsaved)], skipped)
     scarce = seats < HAND * (len(present | granted) + 2)
     awaited = not hand and (bool(unsaved) or first_free is not None or _others_hold_some(workspace, dataset))
-    return Turns(hand, taken[-1] if taken else after, golden, lessons, skipped, scarce, awaited)
+    return Turns(hand, taken[-1] if taken else after, lessons, skipped, scarce, awaited)
+
+
+def _pairs_in_a_turn(connection: Connection, first_free: int | None, holding: Sequence[int]) -> int:
+    """Seats are counted in pairs, and one ranking fills many. The next turn stands for the rest."""
+    next_id = first_free or next(iter(holding), 0)
+    return len(marks.lineups(connection, [next_id])[next_id]) or 1
 
 
 def _share(seats: int, people: int) -> int:

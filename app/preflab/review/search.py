@@ -26,6 +26,10 @@ class Place(NamedTuple):
     id: Id = 0
 
 
+END = Place(len(Status) + 1)
+"""After every result, so that a finished search is not made again."""
+
+
 def is_sealed(workspace: Workspace, connection: Connection, dataset: Dataset) -> bool:
     """Whether this person may know nothing of any pair but its text and their own verdicts."""
     if workspace.allows(Role.OWNER):

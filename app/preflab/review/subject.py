@@ -1,5 +1,6 @@
 """What one turn at the desk is about: a pair, or all the pairs of a lineup."""
 
+import zlib
 from collections.abc import Sequence
 from functools import cached_property
 
@@ -12,7 +13,7 @@ from preflab.model.judgment import Tier
 from preflab.review.tickets import Purpose, Ticket
 from preflab.store import cases, marks
 
-GONE = "This pair has been erased or withdrawn."
+GONE = "This pair, or one that was ranked with it, has been erased or withdrawn."
 
 
 class Subject:
@@ -34,6 +35,10 @@ class Subject:
             found += [side for side in (case.pair.a, case.pair.b) if side not in found]
         return found
 
+    @property
+    def fingerprint(self) -> int:
+        return zlib.crc32(repr([case.id for case in self.cases]).encode())
+
     def is_blind(self, dataset: Dataset) -> bool:
         """Pairs that came without a label always are."""
         return dataset.blind or all(j.tier >= Tier.REVIEWER for case in self.cases for j in case.judgments)
@@ -50,6 +55,6 @@ def load(connection: Connection, dataset: Dataset, ids: Sequence[int], lineups: 
 
 def of_ticket(connection: Connection, dataset: Dataset, ticket: Ticket) -> Subject:
     found = load(connection, dataset, [ticket.pair], lineups=ticket.purpose is Purpose.RANK)
-    if not found or len(found[0].candidates) != ticket.size:
+    if not found or found[0].fingerprint != ticket.members:
         raise NotFound(GONE)
     return found[0]

@@ -1,5 +1,6 @@
 """How the work on a dataset is going, and how each reviewer is doing."""
 
+from collections import Counter
 from collections.abc import Iterable, Mapping, Sequence
 from datetime import datetime
 from itertools import pairwise
@@ -38,7 +39,7 @@ class Reviewer(Struct):
     account: Account
     pairs: int
     last_seen: str | None
-    seconds: float | None  # for one verdict, breaks apart
+    seconds: float | None  # for one pair, breaks apart
     agreement: Hits  # with each other reviewer of the same pair and criterion
     gold: Hits
     calibration: Hits
@@ -47,7 +48,7 @@ class Reviewer(Struct):
 class Overview(Struct):
     totals: Totals
     reviewers: list[Reviewer]
-    seconds: float | None  # for one verdict, over everyone
+    seconds: float | None  # for one pair, over everyone
     gold: list[Gold]
 
     @property
@@ -77,7 +78,7 @@ def overview(workspace: Workspace, dataset_name: str) -> Overview:
             last_seen=max((turn.time for turn in turns[account.id]), default=None),
             seconds=_mean(gaps[account.id]),
             agreement=_agreement(account.id, (votes[id] for id in {turn.pair_id for turn in turns[account.id]})),
-            gold=_accuracy(stated, {id: _own(account.id, votes[id]) for id in stated}),
+            gold=_accuracy(stated, {id: _own(account.id, votes[id]) for id in stated if not stated[id].calibration}),
             calibration=_accuracy(stated, answers.get(account.id, {})),
         )
         for account in people
@@ -118,10 +119,12 @@ def _accuracy(stated: Mapping[int, Gold], answers: Mapping[int, Mapping[str, str
     )
 
 
-def _gaps(turns: Sequence[Turn]) -> list[float]:
-    moments = sorted(datetime.fromisoformat(time).timestamp() for time in {turn.time for turn in turns})
-    return [later - earlier for earlier, later in pairwise(moments) if later - earlier < BREAK_SECONDS]
+def _gaps(turns: Sequence[Turn]) -> list[tuple[float, int]]:
+    """The seconds that each turn took, and how many pairs it judged: a ranking judges several."""
+    judged = Counter(datetime.fromisoformat(time).timestamp() for time, _ in {(t.time, t.pair_id) for t in turns})
+    gaps = ((later - earlier, judged[later]) for earlier, later in pairwise(sorted(judged)))
+    return [gap for gap in gaps if gap[0] < BREAK_SECONDS]
 
 
-def _mean(gaps: Sequence[float]) -> float | None:
-    return sum(gaps) / len(gaps) if len(gaps) >= _FEWEST_GAPS else None
+def _mean(gaps: Sequence[tuple[float, int]]) -> float | None:
+    return sum(seconds for seconds, _ in gaps) / sum(pairs for _, pairs in gaps) if len(gaps) >= _FEWEST_GAPS else None

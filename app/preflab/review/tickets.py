@@ -29,6 +29,7 @@ class Ticket(Struct, frozen=True, array_like=True):
     blind: bool
     swapped: bool  # where not blind: b is on the left
     size: int  # how many candidates
+    members: int  # of a lineup: its candidates are numbered by the pairs that it had
     guideline: int
     issued: int  # milliseconds since 1970
 

@@ -9,7 +9,7 @@ from sqlalchemy import Connection, bindparam, select, text, update
 
 from preflab.model.dataset import Dataset, SourceState
 from preflab.model.judgment import Judgment, Tier, Verdict, latest
-from preflab.model.outcome import Status, overall_status
+from preflab.model.outcome import Status, last_asked, overall_status
 from preflab.store import judgments, tables
 from preflab.store.cases import ERASED
 from preflab.store.database import batches
@@ -45,13 +45,12 @@ def standing(history: Sequence[Judgment], dataset: Dataset) -> Standing:
     status = overall_status(history, dataset.overlap).value
     if all(judgment.tier < Tier.REVIEWER for judgment in history):
         return Standing(status, 0, 1)
-    work = [j for j in latest(history) if j.tier >= Tier.REVIEWER and (j.guideline or 0) >= dataset.requeued_before]
-    # A criterion that the guideline has since dropped is never asked again, so it must not hold the pair open.
-    newest = max((judgment.guideline or 0 for judgment in work), default=0)
-    asked = {judgment.criterion for judgment in work if (judgment.guideline or 0) == newest}
-    counted = [judgment for judgment in work if judgment.verdict is not Verdict.ABSTAIN]
-    reviews = Counter(judgment.criterion for judgment in counted if judgment.tier is Tier.REVIEWER)
-    fewest = min((reviews[criterion] for criterion in asked), default=0)
+    counted = [judgment for judgment in latest(history) if judgment.verdict is not Verdict.ABSTAIN]
+    reviews = Counter(
+        j.criterion for j in counted if j.tier is Tier.REVIEWER and (j.guideline or 0) >= dataset.requeued_before
+    )
+    fewest = min((reviews[criterion] for criterion in last_asked(history)), default=0)
+    # No reviewer could change an adjudicated pair's outcome, so a requeue passes it by.
     adjudicated = any(judgment.tier is Tier.ADJUDICATION for judgment in counted)
     return Standing(status, fewest, int(fewest < dataset.overlap and not adjudicated))
 

@@ -73,8 +73,9 @@ export class Desk {
 
   skip(): void {
     const card = this.draft?.card;
-    if (card && this.page.request.selection) this.finish(card, { type: "skip" }, "");
-    else if (card) this.finish(card, { type: "skip" });
+    if (!card) return;
+    if (this.page.request.selection) this.hand.putOff(card);
+    this.finish(card, { type: "skip" }, this.page.request.selection ? "" : undefined);
   }
 
   undo(): void {

@@ -12,6 +12,8 @@ export class Hand {
   state: "fetching" | "awaited" | "finished" = "fetching";
   trouble = "";
   private after = [0, 0];
+  private later: Card[] = [];
+  private foundSinceStart = false;
   private edition = "";
   private fetching = false;
   private wanted = false;
@@ -45,7 +47,13 @@ export class Hand {
     if (this.cards.length < REFILL_BELOW) setTimeout(() => this.refill());
   }
 
+  /** In the work queue the server remembers a skip. A search's results take no claims, so they wait here. */
+  putOff(card: Card): void {
+    this.later.push({ ...card, skipped: true });
+  }
+
   putBack(card: Card): void {
+    this.later = this.later.filter(({ id }) => id !== card.id);
     this.undone.add(card);
     this.cards = [card, ...this.cards.filter(({ id }) => id !== card.id)];
   }
@@ -102,15 +110,26 @@ export class Hand {
     const stays = (card: Card) => !outdated && (dealt.kept.includes(card.id) || !asked.includes(card.id));
     this.cards = this.cards.filter((card, place) => place === 0 || this.undone.has(card) || stays(card));
     const held = new Set([...this.cards.map(({ id }) => id), ...this.unsaved, ...(this.request.selection ? this.passed : [])]);
-    if (!outdated) this.cards.push(...dealt.cards.filter(({ id }) => !held.has(id)));
+    const fresh = outdated ? [] : dealt.cards.filter(({ id }) => !held.has(id));
+    this.cards.push(...fresh);
+    this.foundSinceStart ||= fresh.length > 0;
     this.after = outdated ? [0, 0] : dealt.after;
     this.edition = dealt.edition;
     this.tally = dealt.tally;
     this.outbox.offset = dealt.now - Date.now();
     if (outdated) this.on.edition();
-    const again = outdated || dealt.more || (!this.cards.length && (dealt.cards.length > 0 || asked.length > 0));
+    const isSpent = !this.cards.length && !dealt.cards.length && !asked.length && !dealt.more;
+    const again = outdated || dealt.more || (isSpent ? this.startOver() : !this.cards.length);
     this.state = again || this.cards.length || this.unsaved.length ? "fetching" : dealt.awaited ? "awaited" : "finished";
     return again;
+  }
+
+  /** Reviewers may have flagged pairs behind an adjudicator meanwhile. Says whether to look at once. */
+  private startOver(): boolean {
+    const looksAgain = this.request.adjudicate && this.foundSinceStart;
+    if (this.request.adjudicate) [this.after, this.foundSinceStart] = [[0, 0], false];
+    if (!looksAgain) this.cards = this.later.splice(0);
+    return looksAgain;
   }
 
   private saved(tally: Tally | null): void {

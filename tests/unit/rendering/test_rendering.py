@@ -1,7 +1,7 @@
 from html.parser import HTMLParser
 
 import pytest
-from hypothesis import given
+from hypothesis import example, given, settings
 from hypothesis import strategies as st
 
 from preflab.model.content import Asset, Candidate, Prompt
@@ -70,6 +70,8 @@ def test_no_text_can_run_fetch_or_link_into_the_app(text):
         ("| a |\n|---|\n| 1 |", "table", "a 1"),
         ("$x^2$", "msup", "x2"),
         ("\\[ x^2 \\]", "msup", "x2"),
+        ("So:\n\\[\nx^2\n\\] as shown", "msup", "So: x2 as shown"),
+        ("\\(x^2\\) and \\[1\\] Smith", "msup", "x2 and [1] Smith"),
         ("It costs $5 and $6.", "p", "It costs $5 and $6."),
         ("```python\nif x:\n    pass\n```", "span", "if x: pass"),
         ("[1]: https://example.org", "p", "[1]: https://example.org"),
@@ -80,6 +82,37 @@ def test_markdown_loses_no_words(text, tag, words):
     parsed = Parsed(markdown(text))
     assert tag in [name for name, _ in parsed.tags]
     assert " ".join(parsed.text.split()) == words
+
+
+MARKS = [
+    "\\[",
+    "\\]",
+    "\\(",
+    "\\)",
+    "$",
+    "$$",
+    "|",
+    "\n",
+    "\n\n",
+    "\n|-|-|\n",
+    "`",
+    "\n```x ",
+    "- ",
+    "> ",
+    "#",
+    "=",
+    "[",
+    "]:",
+]
+
+
+@settings(max_examples=600)
+@given(st.lists(st.lists(st.sampled_from(MARKS), max_size=3).map("".join), min_size=1, max_size=8))
+@example(["|", "|", "|\n|-|-|\n|", "|", "|"])
+@example(["\\[", "\\]"])
+def test_every_word_survives_whatever_marks_are_around_it(marks):
+    shown = Parsed(markdown("".join(f"{mark} и{number} " for number, mark in enumerate(marks)))).text
+    assert shown.count("и") == len(marks)
 
 
 def test_what_cannot_be_seen_is_shown():
@@ -96,6 +129,12 @@ def test_a_diff_marks_only_the_words_that_differ(left, right, marked):
     sides = [Parsed(html) for html in differences(left, right)]
     assert [side.marked for side in sides] == marked
     assert [side.text for side in sides] == [left, right]
+
+
+def test_looping_and_very_long_answers_are_compared_whole():
+    for repeats in (450, 30_000):
+        left, right = "I am sorry.\n" * repeats, "I am very sorry.\n" * repeats
+        assert [Parsed(html).text for html in differences(left, right)] == [left, right]
 
 
 def test_a_long_history_is_folded_and_its_last_turn_is_not():

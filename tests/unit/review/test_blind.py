@@ -35,7 +35,14 @@ def test_the_same_content_picked_under_different_shuffles_is_full_agreement(work
 
 def telling_entries(workspace):
     call = {"id": "SECRET-call", "function": {"name": "look"}}
-    said = [{"role": "assistant", "content": "one", "name": "SECRET-name", "tool_calls": [call]}]
+    said = [
+        {
+            "role": "assistant",
+            "content": ["one", {"type": "tool_use", "id": "SECRET-part"}],
+            "name": "SECRET-name",
+            "tool_calls": [call],
+        }
+    ]
     image = workspace.assets.add("SECRET-file.png", b"picture")
     label = Judgment(Verdict.A, annotator="SECRET-judge", note=Note("SECRET-reason"))
     for first in (Candidate(said, id="SECRET-id", model="SECRET-model"), Candidate(asset=image, id="SECRET-image")):

@@ -4,12 +4,13 @@ from datetime import timedelta
 
 import pytest
 
+from preflab.model.errors import PreflabError
 from preflab.model.judgment import Verdict
 from preflab.model.outcome import Status
 from preflab.review import gold, guideline, team
 from preflab.store import claims
 from preflab.store.gold import Gold
-from tests.factories import entry, store, stored
+from tests.factories import entry, lineup, store, stored
 from tests.reviewer import Reviewer, side_with
 
 pytestmark = pytest.mark.both_databases
@@ -107,6 +108,26 @@ def test_a_dropped_criterion_does_not_hold_a_pair_open(workspace):
     first.finish(side_with("Good"))
     guideline.revise(workspace, "d", criteria=["safety"])
     assert [len(reviewer.finish(side_with("Good"))) for reviewer in (second, third, fourth)] == [1, 1, 0]
+    assert team.overview(workspace, "d").totals.by_status[Status.DECIDED] == 1
+
+
+def test_a_requeue_passes_by_what_is_adjudicated(workspace):
+    (reviewer,) = unlabelled(workspace, 2, "A")
+    gold.state(workspace, "d", Gold(1, {"overall": Verdict.A}, "Because.", calibration=True))
+    reviewer.call("calibrate", {"ticket": reviewer.deal().pop(0)["ticket"], "answers": {}})
+    reviewer.finish(side_with("Good"))
+    guideline.revise(workspace, "d", "New.")
+    guideline.requeue(workspace, "d")
+    assert ids(reviewer.finish(side_with("Good"))) == [2]
+    assert team.overview(workspace, "d").totals.open == 0
+
+
+def test_rankings_are_shared_out_as_turns_and_cannot_hold_gold(workspace):
+    store(workspace, "d", [entry for prompt in "1234" for entry in lineup(prompt, "vwxyz")])
+    reviewers = [Reviewer.named(workspace, name, "d") for name in "AB"]
+    assert [ids(reviewer.deal()) for reviewer in reviewers] == [[1, 11], [21, 31]]
+    with pytest.raises(PreflabError, match="ranked with other"):
+        gold.state(workspace, "d", Gold(1, {"overall": Verdict.A}, "", calibration=False))
 
 
 def test_calibration_comes_first_explains_itself_and_is_no_judgment(workspace):

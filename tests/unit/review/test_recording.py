@@ -1,17 +1,14 @@
-from itertools import combinations
-
 import pytest
 from sqlalchemy import select
 
 from preflab.model.account import Role
-from preflab.model.content import Candidate, Pair, Prompt
 from preflab.model.judgment import Judgment, Tier, Verdict
 from preflab.model.outcome import Status
-from preflab.model.rows import Entry
 from preflab.people import roster
+from preflab.release.erasure import erase
 from preflab.review import guideline
 from preflab.store.tables import rankings
-from tests.factories import entry, store, stored
+from tests.factories import entry, lineup, store, stored
 from tests.reviewer import Reviewer, side_with
 
 pytestmark = pytest.mark.both_databases
@@ -160,8 +157,7 @@ def test_an_adjudicator_sees_every_judgment_and_adds_one(workspace, ada):
 
 
 def test_a_ranking_is_stored_as_given_and_an_unranked_candidate_neither_wins_nor_loses(workspace):
-    sides = [Candidate(word) for word in ("north", "south", "east", "west")]
-    store(workspace, "d", [Entry(Pair(Prompt("Which way?"), *two), [], lineup="l") for two in combinations(sides, 2)])
+    store(workspace, "d", lineup("Which way?", ["north", "south", "east", "west"]))
     ada = Reviewer.named(workspace, "Ada", "d")
     (card,) = ada.deal()
     wanted = {"north": None, "south": 3, "east": 1, "west": 3}
@@ -182,3 +178,12 @@ def test_a_ranking_is_stored_as_given_and_an_unranked_candidate_neither_wins_nor
     ada.post(card, "undo", target=uid)
     ada.save()
     assert [again["body"] for again in ada.deal()] == [card["body"]]
+
+
+def test_a_ranking_is_refused_once_an_erasure_would_renumber_its_candidates(workspace):
+    store(workspace, "d", lineup("Which way?", ["north", "south", "east"]))
+    ada = Reviewer.named(workspace, "Ada", "d")
+    uid = ada.answer(ada.deal()[0], [1, 2, 3])
+    erase(workspace, "d", [1])
+    assert list(ada.save()) == [uid]
+    assert [case.judgments for case in stored(workspace, "d")] == [[], []]
