@@ -1,4 +1,4 @@
-"""Runs the benchmarks and prints a Markdown table for each: python -m tests.benchmarks [AREA ...] [--sizes 100,10000]"""
+"""Prints a Markdown table for each area: python -m tests.benchmarks [AREA ...] [--sizes 100,10000]"""
 
 import argparse
 import importlib
