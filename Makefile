@@ -18,7 +18,7 @@ run: .venv/made-app $(BUILT)
 test: lint programs
 	$(PYTEST) $(ARGS)
 
-test-slow: .venv/made-test $(BUILT) programs
+test-slow: .venv/made-slow $(BUILT) programs
 	$(PYTEST) -m slow $(ARGS)
 
 bench: .venv/made-bench $(BUILT) programs
@@ -52,7 +52,7 @@ constraints: .venv/made-tools
 	$(INSTALL) --reinstall-package preflab --editable .
 	touch $@
 
-.venv/made-test .venv/made-bench: .venv/made-%: .venv/made-tools pyproject.toml constraints.txt static/package-lock.json
+.venv/made-test .venv/made-slow .venv/made-bench: .venv/made-%: .venv/made-tools pyproject.toml constraints.txt static/package-lock.json
 	$(INSTALL) --reinstall-package preflab --editable ".[$*]"
 	touch $@ .venv/made-app
 
