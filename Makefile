@@ -2,6 +2,8 @@
 PYTHON ?= python3
 BIN := $(CURDIR)/.venv/bin
 export PATH := $(BIN):$(PATH)
+# Without cached bytecode, every command that a test starts would compile its libraries again.
+unexport PYTHONDONTWRITEBYTECODE
 
 UV := "$(BIN)/uv" --system-certs
 INSTALL := $(UV) pip install --quiet --python .venv --constraints constraints.txt
@@ -10,12 +12,12 @@ BUILT := app/preflab/built/digests.json
 BUILT_FROM := $(wildcard static/*.mjs static/src/* static/src/*/* app/dataset_tools/*.py app/preflab/course/checker/*.py)
 
 .PHONY: run test test-slow bench lint programs constraints
-.NOTPARALLEL:
 
 run: .venv/made-app $(BUILT)
 	"$(BIN)/preflab" serve $(ARGS)
 
-test: lint programs
+test: .venv/made-test
+	$(MAKE) --jobs 2 --output-sync lint programs
 	$(PYTEST) $(ARGS)
 
 test-slow: .venv/made-slow $(BUILT) programs
@@ -29,7 +31,7 @@ lint: .venv/made-test $(BUILT)
 	"$(BIN)/ruff" format --check
 	"$(BIN)/mypy"
 	cd static && npm run --silent check
-	"$(BIN)/lint-imports"
+	"$(BIN)/lint-imports" --no-logo
 
 programs: .venv/made-test
 	"$(BIN)/python" -m tests.programs

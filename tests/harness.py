@@ -83,13 +83,13 @@ def environment_of(workspace):
 
 
 @contextmanager
-def chromium():
+def chromium(lightest=False):
     """The Chromium on PATH, or else Playwright's own. It can reach nothing but loopback."""
     from playwright.sync_api import sync_playwright
 
     rules = f"MAP {CLASSROOM_HOST} 127.0.0.1, MAP * ~NOTFOUND, EXCLUDE 127.0.0.1, EXCLUDE localhost"
     with sync_playwright() as playwright:
         yield playwright.chromium.launch(
-            executable_path=system_chromium(),
+            executable_path=system_chromium(lightest),
             args=["--disable-background-networking", f"--host-resolver-rules={rules}"],
         )

@@ -17,8 +17,10 @@ def nginx():
     return shutil.which("nginx") or shutil.which("nginx", path="/usr/sbin")
 
 
-def system_chromium():
-    return next(filter(None, map(shutil.which, ["chromium", "chromium-browser", "google-chrome"])), None)
+def system_chromium(lightest=False):
+    """The headless shell opens a page with half the work, so tests prefer it. Benchmarks prefer what people use."""
+    whole, shell = ["chromium", "chromium-browser", "google-chrome"], ["chromium-headless-shell"]
+    return next(filter(None, map(shutil.which, shell + whole if lightest else whole + shell)), None)
 
 
 def _playwright_starts():
@@ -54,7 +56,7 @@ def install_missing():
         _apt("update")
     if packages and not _install(*packages):
         sys.exit(f"The tests need {', '.join(packages)}. Install that, and run them again.")
-    if not has_browser and not _install("chromium"):
+    if not has_browser and not any(map(_install, ["chromium-headless-shell", "chromium"])):
         subprocess.run([sys.executable, "-m", "playwright", "install", "--with-deps", "chromium"], check=True)
 
 

@@ -11,7 +11,7 @@ AXE = Path(__file__).parents[2] / "static/node_modules/axe-core/axe.min.js"
 
 @pytest.fixture(scope="session")
 def browser():
-    with chromium() as launched:
+    with chromium(lightest=True) as launched:
         yield launched
 
 
