@@ -14,10 +14,10 @@ def _asset(workspace: Workspace, request: Request) -> Response:
 
 
 ROUTES = [
-    json_route("/api/review/deal", dealing.deal, dealing.Deal, threads=2),  # more would only slow the saves
+    json_route("/api/review/deal", dealing.deal, dealing.Deal, threads=1),  # rendering in more would only slow saves
     json_route("/api/review/find", dealing.deal, dealing.Deal),  # for a selection, whose search may take seconds
     json_route("/api/review/leave", dealing.leave, dealing.Deal),
-    json_route("/api/review/save", recording.save, recording.Outbox, limit=2**22),
+    json_route("/api/review/save", recording.save, recording.Outbox, limit=2**22, threads=2),
     json_route("/api/review/redraw", cards.redraw, cards.Redraw),
     json_route("/api/review/calibrate", gold.calibrate, gold.Attempt),
     json_route("/api/review/briefing", guideline.briefing, guideline.Asked),
