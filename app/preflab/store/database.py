@@ -131,6 +131,7 @@ def _sqlite_engine(url: URL) -> Engine:
             PRAGMA synchronous = FULL;
             PRAGMA foreign_keys = ON;
             PRAGMA cache_size = -32000;
+            PRAGMA wal_autocheckpoint = 3000; -- an import rewrites its indexes' pages in every batch
             PRAGMA journal_size_limit = 67108864; -- or the log would stay as large as the largest import made it
             PRAGMA recursive_triggers = ON; -- or INSERT OR REPLACE would get past the append-only triggers
             """
@@ -177,11 +178,12 @@ def insert_rows(connection: Connection, table: Table, rows: Sequence[Sequence[An
     """Insert tuples of plain values, in the table's column order, by each driver's own quickest way."""
     if not rows:
         return
-    target = f"""{table.name} ({", ".join(f'"{column.name}"' for column in table.columns)})"""
-    if connection.dialect.name == "sqlite":
-        _insert_by_hundreds(connection, target, rows)
-    else:
-        _copy(connection, target, rows)
+    # Python's SQLite driver takes longer over a None than over a text, and most columns of an import have only those.
+    columns = zip(table.columns.keys(), zip(*rows, strict=True), strict=True)
+    used = {name: values for name, values in columns if values.count(None) < len(rows)}
+    target = f"""{table.name} ({", ".join(f'"{name}"' for name in used)})"""
+    insert = _insert_by_hundreds if connection.dialect.name == "sqlite" else _copy
+    insert(connection, target, list(zip(*used.values(), strict=True)))
 
 
 def _insert_by_hundreds(connection: Connection, target: str, rows: Sequence[Sequence[Any]]) -> None:
