@@ -7,7 +7,7 @@ unexport PYTHONDONTWRITEBYTECODE
 
 UV := "$(BIN)/uv" --system-certs
 INSTALL := $(UV) pip install --quiet --python .venv --constraints constraints.txt
-PYTEST := "$(BIN)/pytest" --numprocesses auto --maxprocesses 8 --dist loadfile
+PYTEST := "$(BIN)/pytest" --numprocesses auto --maxprocesses 8 --dist loadfile --no-loadscope-reorder
 BUILT := app/preflab/built/digests.json
 BUILT_FROM := $(wildcard static/*.mjs static/src/* static/src/*/* app/dataset_tools/*.py app/preflab/course/checker/*.py)
 
