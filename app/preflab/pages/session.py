@@ -7,7 +7,7 @@ import streamlit as st
 
 from preflab.model.account import Role
 from preflab.model.dataset import Dataset
-from preflab.routes.calls import as_visitor, cookie_name
+from preflab.routes.calls import as_visitor
 from preflab.store import datasets
 from preflab.store.workspace import Workspace
 
@@ -24,10 +24,6 @@ def serve(workspace: Workspace, base_path: str) -> None:
 def workspace() -> Workspace:
     """The workspace as the visitor, who is looked up afresh: never keep it between runs."""
     return as_visitor(_workspace, st.context.cookies, st.context.headers)
-
-
-def has_cookie() -> bool:
-    return cookie_name(_workspace) in st.context.cookies
 
 
 def url(path: str, **query: object) -> str:
