@@ -101,9 +101,10 @@ def panel_table(panel: Panel) -> Table:
         "Named annotators": f"{panel.annotators:,}",
     }
     if figures.n:
+        skew = "; too low, as is kappa, since the chosen candidate always came first" * panel.order_from_label
         rows |= {
             "Raw agreement": str(figures.raw),
-            "Alpha": str(figures.alpha),
+            "Alpha": f"{figures.alpha}{skew}",
             "Alpha, unordered": str(figures.alpha_unordered),
             "Fleiss' kappa": str(figures.fleiss or "does not apply: pairs have different numbers of votes"),
         }

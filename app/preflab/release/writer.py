@@ -54,7 +54,7 @@ def make_release(
         dataset, license=request.license, consent_basis=request.consent_basis, permitted_use=request.permitted_use
     )
     if not terms.license:
-        raise CheckFailed(f"{dataset.name} has no licence, which a release must state. Give one (--license).")
+        raise CheckFailed("A release must state its licence. Give one, in the Licence field or with --license.")
     with releases.lock(workspace), whole_folder(out) if out else nullcontext() as copy:
         history.remove_unrecorded_copies(workspace)
         with workspace.read() as connection:

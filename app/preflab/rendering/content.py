@@ -70,7 +70,8 @@ class Renderer:
 
     def _turn(self, message: Message) -> str:
         role = f'<div class="role">{escape(str(message.get("role")))}</div>'
-        return f'<div class="turn">{role}<div>{self._message(message)}</div></div>'
+        kind = "turn system" if message.get("role") in ("system", "developer") else "turn"
+        return f'<div class="{kind}">{role}<div>{self._message(message)}</div></div>'
 
     def _text(self, text: str) -> str:
         return self.text(text) + ("" if text.strip() else _remark("Blank."))

@@ -64,7 +64,7 @@ def claim(workspace: Workspace, dataset: Dataset, holding: Sequence[int], unsave
             still_due = golden.union(*map(seat.free_among, batches(put_off)))
             hand = [id for id in put_off if id in still_due][:most_taken]
         hand = hand[:HAND]
-        seat.hold([*(id for id in hand if id not in golden), *seat.free_among(unsaved)], skipped)
+        seat.hold([*(id for id in hand if id not in golden), *seat.free_among(unsaved)])
     scarce = seats < HAND * (len(present | granted) + 2)
     awaited = not hand and (bool(unsaved) or first_free is not None or _others_hold_some(workspace, dataset))
     return Turns(hand, taken[-1] if taken else after, lessons, skipped, scarce, awaited)
@@ -96,4 +96,4 @@ def leave(workspace: Workspace, dataset: Dataset, unsaved: Sequence[int]) -> Non
     """Free what this person holds at once, instead of when the claims expire."""
     with workspace.write() as connection:
         seat = Seat(connection, dataset, workspace.require(Role.REVIEWER).id)
-        seat.hold(seat.free_among(unsaved), seat.skipped(), present=False)
+        seat.hold(seat.free_among(unsaved), present=False)

@@ -117,9 +117,9 @@ class Seat:
         present, granted = (set(self.run(query).scalars()) - {self.account_id} for query in (_PRESENT, _GRANTED))
         return present, granted
 
-    def hold(self, ids: Collection[int], skipped: Collection[int], present: bool = True) -> None:
+    def hold(self, ids: Collection[int], present: bool = True) -> None:
         """Claim exactly these pairs, and free the others that this person held."""
-        until = times.now(LEASE)
+        until, skipped = times.now(LEASE), self.skipped()
         self.run(_DROP)
         rows = [(id, self.account_id, self.dataset.id, until, None) for id in set(ids) - set(skipped)]
         insert_rows(self.connection, claims, rows)

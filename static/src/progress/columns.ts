@@ -4,7 +4,7 @@ import type { ExerciseRecord, Guidance, Mode, PracticeRun, Receipt } from "../li
 import { hadSolution } from "../lib/records";
 import { type Child, h } from "../lib/widget";
 
-const MODES: Record<Mode, string> = { guided: "Guided", independent: "Independent" };
+const MODES: Record<Mode, string> = { guided: "Guided stub", independent: "Independent stub" };
 
 /** `exercise` is missing for a record of one that this course does not have. */
 type Column = (record: ExerciseRecord, exercise?: Listing) => Child[];

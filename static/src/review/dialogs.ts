@@ -13,7 +13,7 @@ const KEYS: [string, string][] = [
   [[...TAG_KEYS].join(" "), "Tags, before the verdict. “Both bad” is a tie with a tag"],
   ["V X", "Confidence; mark the pair restricted, so that it leaves in no export"],
   ["T D", "Raw text, with white space shown; the words that differ"],
-  ["G P Z", "The guideline; a taller prompt; zoom the images"],
+  ["G P Z", "The guideline; the whole prompt; zoom the images"],
   ["↑ ↓", "Scroll both candidates"],
   ["1…9 = Enter", "Ranking: pick from best to worst; tie with the one before; save. The rest stay unranked"],
   ["Q 0", "Ranking: needs review; abstain"],

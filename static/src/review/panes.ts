@@ -48,7 +48,9 @@ export class Panes {
     fill(this.prompt, rendered(body.prompt, { "data-testid": "prompt" }));
     fill(this.opinions, ...remarks(card).map((words) => h("span", { class: "badge" }, words)), ...card.opinions.map((one) => opinion(card, one)));
     fill(this.candidates, ...this.scrollers.map((scroller, place) => h("article", {}, this.heads[place], scroller)));
-    for (const part of [this.prompt, this.opinions, this.candidates]) part.scrollTop = 0;
+    for (const part of [this.opinions, this.candidates]) part.scrollTop = 0;
+    // Where the turns do not all fit, the question matters more than the system prompt before it.
+    this.prompt.scrollTop = this.prompt.querySelector<HTMLElement>(".content > .turn ~ .turn:last-child")?.offsetTop ?? 0;
     if (ids.length) linkScrolling(this.scrollers);
   }
 

@@ -8,7 +8,7 @@ const number = (value: number) => value.toLocaleString("en");
 
 export function progress({ hand: { tally }, count, page }: Desk): Child[] {
   if (!tally) return [];
-  if (page.request.adjudicate) return [`${number(tally.contested ?? 0)} need review or are disputed`];
+  if (page.request.adjudicate) return [`${number(tally.contested ?? 0)} to adjudicate`];
   return [
     h("progress", { max: String(tally.pairs || 1), value: String(tally.done), "aria-label": "Pairs reviewed" }),
     h("span", { "data-testid": "progress" }, `${number(tally.done)} of ${number(tally.pairs)} reviewed`),

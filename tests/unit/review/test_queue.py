@@ -79,6 +79,21 @@ def test_a_skipped_pair_comes_back_last_even_after_a_reload(workspace):
     assert [(card["id"], card["skipped"]) for card in seen] == [(2, False), (3, False), (1, True)]
 
 
+def test_a_skip_may_be_saved_in_the_middle_of_a_deal(workspace, monkeypatch):
+    (reviewer,) = unlabelled(workspace, 3, "A")
+    reviewer.post(reviewer.deal()[0], "skip")
+    write = workspace.database.write
+
+    def after_the_skip():
+        monkeypatch.undo()
+        reviewer.save()
+        return write()
+
+    monkeypatch.setattr(workspace.database, "write", after_the_skip)
+    assert ids(reviewer.deal()) == [2, 3]
+    assert ids(reviewer.finish(lambda card: "tie")) == [2, 3, 1]
+
+
 def test_a_pair_whose_verdict_is_unsaved_is_not_dealt_again(workspace):
     (reviewer,) = unlabelled(workspace, 2, "A")
     reviewer.answer(reviewer.deal()[0], "left")
