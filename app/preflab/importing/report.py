@@ -63,7 +63,7 @@ class Report(Struct, kw_only=True):
         counts = {
             "Rows with a blank prompt or response": self.blank,
             "Rows with identical responses": self.identical,
-            "Candidates or images that name a file that was not supplied (--assets can add them later)": self.missing_assets,
+            "Candidates that name a file that was not supplied (--assets can add it later)": self.missing_assets,
         }
         return [f"{words}: {count:,}." for words, count in counts.items() if count]
 
