@@ -73,6 +73,7 @@ class Scenario:
             if not statement.lstrip().startswith(("SELECT", "PRAGMA")):
                 step()
 
+        sys.dont_write_bytecode = True  # or a first run would take more steps than a second
         sys.addaudithook(on_file_change)
         event.listen(Engine, "after_cursor_execute", on_statement)
         event.listen(Engine, "commit", step)

@@ -1,6 +1,7 @@
 """Which requests the guard lets through, and which of them it takes for safe enough for an owner or a reviewer."""
 
 import asyncio
+from concurrent.futures import ThreadPoolExecutor
 
 import pytest
 from starlette.datastructures import Headers
@@ -34,7 +35,8 @@ def verdict(site, peer, host, *headers, kind="http", version="1.1"):
 
     raw = [(name.encode(), value.encode()) for name, value in [("host", host), *headers] if value is not None]
     scope = {"type": kind, "scheme": "http", "path": "/", "http_version": version, "client": (peer, 1), "headers": raw}
-    asyncio.run(Guard(app, site)(scope, None, send))
+    with ThreadPoolExecutor() as pool:  # Playwright may have left its loop running in this thread
+        pool.submit(asyncio.run, Guard(app, site)(scope, None, send)).result()
     return seen[0]
 
 
