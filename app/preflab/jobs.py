@@ -1,7 +1,6 @@
 """Runs long work in a child process, where it neither holds the server's interpreter lock nor ends with a page."""
 
 import gc
-import os
 import pickle
 import subprocess
 import sys
@@ -70,8 +69,6 @@ def _work(calls: IO[bytes], replies: IO[bytes]) -> None:
 
 if __name__ == "__main__":
     logs.start()
-    if hasattr(os, "nice"):
-        os.nice(10)  # reviewers come first when the processors are full
     gc.set_threshold(50_000)  # jobs make many objects and few cycles
     replies, sys.stdout = sys.stdout.buffer, sys.stderr  # a library that prints must not write into the replies
     _work(sys.stdin.buffer, replies)

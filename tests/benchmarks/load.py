@@ -1,21 +1,20 @@
 """A team of 100 on each database while an import and an audit run, and a class of open Practice pages."""
 
+import os
 import statistics
+import subprocess
+import sys
 import threading
 import time
-from concurrent.futures import ThreadPoolExecutor
 from contextlib import ExitStack, closing, contextmanager, nullcontext
 
 import psutil
 
-from preflab.audit.dataset import audit
-from preflab.importing.importer import import_file
-from preflab.jobs import Job
 from preflab.review.guideline import configure
 from preflab.store.workspace import Workspace
 from tests.benchmarks.harness import Figure
 from tests.crowd import Crowd
-from tests.harness import Server
+from tests.harness import Server, environment_of
 from tests.postgres import Postgres
 from tests.streamlit_client import page_socket, run_page
 
@@ -34,7 +33,7 @@ def measure(bench):
 
 
 def _team(bench, workspace, database, size):
-    import_file(workspace, bench.file(size), "pairs")
+    _preflab(workspace, "import", bench.file(size), "--dataset", "pairs").wait()
     configure(workspace, "pairs", overlap=2)
     with Server(workspace) as server:
         for is_busy in (False, True):
@@ -58,24 +57,31 @@ def _p95(waits):
     return 1000 * statistics.quantiles(waits, n=20)[-1]
 
 
+def _preflab(workspace, *arguments):
+    command = [sys.executable, "-m", "preflab", *map(str, arguments)]
+    return subprocess.Popen(command, env=os.environ | environment_of(workspace), stdout=subprocess.DEVNULL)
+
+
 @contextmanager
 def _import_and_audit(workspace, file):
-    """As the pages run them. Each starts again as soon as it ends, so both run for as long as the block does."""
-    ended = threading.Event()
+    """Each starts again as soon as it ends, so both run for as long as the block does."""
+    ended, statuses = threading.Event(), []
 
-    def repeat(start):
+    def repeat(arguments):
         while not ended.is_set():
-            start().result()
+            statuses.append(_preflab(workspace, *arguments()).wait())
 
-    jobs = [lambda: Job(workspace, import_file, file, f"more {time.time_ns()}"), lambda: Job(workspace, audit, "pairs")]
-    with ThreadPoolExecutor() as pool:
-        running = [pool.submit(repeat, start) for start in jobs]
-        try:
-            yield
-        finally:
-            ended.set()
-    for each in running:
-        each.result()
+    commands = [lambda: ("import", file, "--dataset", f"more {time.time_ns()}"), lambda: ("audit", "pairs")]
+    threads = [threading.Thread(target=repeat, args=[command]) for command in commands]
+    for thread in threads:
+        thread.start()
+    try:
+        yield
+    finally:
+        ended.set()
+        for thread in threads:
+            thread.join()
+    assert not any(statuses), statuses
 
 
 def _class(workspace):

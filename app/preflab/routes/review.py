@@ -14,7 +14,7 @@ def _asset(workspace: Workspace, request: Request) -> Response:
 
 
 ROUTES = [
-    json_route("/api/review/deal", dealing.deal, dealing.Deal, threads=2),  # rendering in more would only slow saves
+    json_route("/api/review/deal", dealing.deal, dealing.Deal, threads=1),  # rendering in more would only slow saves
     json_route("/api/review/find", dealing.deal, dealing.Deal),  # for a selection, whose search may take seconds
     json_route("/api/review/leave", dealing.leave, dealing.Deal),
     json_route("/api/review/save", recording.save, recording.Outbox, limit=2**22, threads=2),
