@@ -12,7 +12,7 @@ from msgspec import structs
 from dataset_tools.errors import ContractError
 from preflab.importing import limits
 from preflab.model.content import Candidate, Prompt
-from preflab.model.judgment import Verdict
+from preflab.model.judgment import Verdict, by_ranks
 
 
 def told_apart(candidates: list[Candidate]) -> list[Candidate]:
@@ -53,5 +53,4 @@ def implied(ranks: Sequence[float | None]) -> Iterator[tuple[int, int, Verdict |
         if mine is None or theirs is None:
             yield first, second, None, None
         else:
-            verdict = Verdict.A if mine < theirs else Verdict.B if theirs < mine else Verdict.TIE
-            yield first, second, verdict, (mine, theirs)
+            yield first, second, by_ranks(mine, theirs), (mine, theirs)

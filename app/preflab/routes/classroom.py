@@ -1,9 +1,7 @@
 """Hand in, Send, and what the instructor fetches."""
 
-from typing import Annotated
-
 from anyio import CapacityLimiter, to_thread
-from msgspec import Meta, Struct
+from msgspec import Struct
 from starlette.requests import Request
 from starlette.responses import Response
 from starlette.routing import Route
@@ -12,14 +10,13 @@ from preflab.classroom import asking, gradebook, handing_in
 from preflab.classroom.work import Works
 from preflab.rendering.markdown import markdown
 from preflab.routes.calls import PRIVATE, acting, body_of, get_route, json_route, reply
+from preflab.store.selections import Id
 from preflab.store.workspace import Workspace
 
 CSV_PATH = "/api/class/class.csv"
 
 _QUESTION_BYTES = 10 * asking.LONGEST
 _MODEL_CALLS = CapacityLimiter(8)  # threads of their own, so that a slow model never holds up a reviewer
-
-RowId = Annotated[int, Meta(ge=0, lt=2**31)]
 
 
 class Asked(Struct):
@@ -28,8 +25,8 @@ class Asked(Struct):
 
 
 class Wanted(Struct):
-    account: RowId
-    hand_in: RowId | None = None
+    account: Id
+    hand_in: Id | None = None
 
 
 def _mailbox(workspace: Workspace) -> dict[str, object]:

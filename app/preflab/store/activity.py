@@ -1,16 +1,16 @@
 """What was done at the desk: by whom, how much and how lately."""
 
 import msgspec
-from sqlalchemy import Connection, bindparam, exists, func, select
+from sqlalchemy import Connection, bindparam, func, select
 
 from preflab.model.judgment import Note
-from preflab.store.tables import judgments, notes, retractions
+from preflab.store.judgments import NOT_UNDONE
+from preflab.store.tables import judgments, notes
 
 _AT_THE_DESK = (judgments.c.dataset_id == bindparam("dataset"), judgments.c.account_id.is_not(None))
-_STANDING = ~exists().where(retractions.c.judgment_id == judgments.c.id)
 _NEWEST_FIRST = (
     select(judgments.c.pair_id, judgments.c.made_at, judgments.c.guideline)
-    .where(*_AT_THE_DESK, judgments.c.account_id == bindparam("account"), _STANDING)
+    .where(*_AT_THE_DESK, judgments.c.account_id == bindparam("account"), NOT_UNDONE)
     .order_by(judgments.c.id.desc())
     .limit(bindparam("count"))
 )
@@ -37,6 +37,6 @@ def recent_reasons(connection: Connection, dataset_id: int, account_id: int) -> 
 
 def pairs_by_account(connection: Connection, dataset_id: int) -> dict[int, int]:
     """How many pairs each person has judged."""
-    query = select(judgments.c.account_id, func.count(judgments.c.pair_id.distinct())).where(*_AT_THE_DESK, _STANDING)
+    query = select(judgments.c.account_id, func.count(judgments.c.pair_id.distinct())).where(*_AT_THE_DESK, NOT_UNDONE)
     rows = connection.execute(query.group_by(judgments.c.account_id), {"dataset": dataset_id})
     return dict(rows.all())

@@ -11,8 +11,8 @@ from preflab.model import times
 from preflab.model.account import Role
 from preflab.model.dataset import Dataset
 from preflab.store.database import insert_rows, unindexed
-from preflab.store.judgments import LIVE_SOURCES
-from preflab.store.tables import accounts, claims, desks, gold, grants, judgments, pairs, retractions
+from preflab.store.judgments import LIVE_SOURCES, NOT_UNDONE
+from preflab.store.tables import accounts, claims, desks, gold, grants, judgments, pairs
 
 LEASE = timedelta(seconds=90)
 """Longer than the minute to which browsers slow a hidden tab's timers."""
@@ -24,7 +24,7 @@ JUDGED = exists().where(
     judgments.c.pair_id == pairs.c.id,
     unindexed(judgments.c.account_id) == bindparam("account"),
     judgments.c.guideline >= bindparam("requeued_before"),
-    ~exists().where(retractions.c.judgment_id == judgments.c.id),
+    NOT_UNDONE,
 )
 _TAKEN = (
     select(func.count())

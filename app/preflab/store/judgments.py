@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from typing import Any
 
 import msgspec
-from sqlalchemy import Connection, bindparam, or_, select
+from sqlalchemy import Connection, bindparam, exists, or_, select
 
 from preflab.model import times
 from preflab.model.dataset import SourceState
@@ -15,6 +15,7 @@ from preflab.store.tables import judgments, notes, rankings, retractions, source
 
 LIVE_SOURCES = select(sources.c.id).where(sources.c.state == SourceState.LIVE.value)
 SEEN = or_(judgments.c.source_id.is_(None), judgments.c.source_id.in_(LIVE_SOURCES))
+NOT_UNDONE = ~exists().where(retractions.c.judgment_id == judgments.c.id)
 
 _HISTORIES = (
     select(judgments, notes.c.body, retractions.c.judgment_id)

@@ -14,8 +14,8 @@ from preflab.model.names import NAME_LIMIT
 from preflab.model.outcome import Status
 from preflab.store import cases
 from preflab.store.database import unindexed
-from preflab.store.judgments import LIVE_SOURCES, SEEN
-from preflab.store.tables import contents, facets, findings, gold, judgments, pairs, retractions, sources
+from preflab.store.judgments import LIVE_SOURCES, NOT_UNDONE, SEEN
+from preflab.store.tables import contents, facets, findings, gold, judgments, pairs, sources
 
 Id = Annotated[int, Meta(ge=0, lt=2**31)]
 _Words = Annotated[str, Meta(max_length=NAME_LIMIT, pattern=r"\A[^\x00]*\Z")]
@@ -38,7 +38,6 @@ class Selection(Struct, frozen=True, omit_defaults=True):
     pair: Id = 0
 
 
-_STANDING = ~exists().where(retractions.c.judgment_id == judgments.c.id)
 LABELLED = exists().where(
     judgments.c.pair_id == pairs.c.id, judgments.c.tier < Tier.REVIEWER.value, judgments.c.source_id.in_(LIVE_SOURCES)
 )
@@ -49,9 +48,9 @@ def conditions(dataset: Dataset, selection: Selection, account_id: int) -> list[
     found: list[ColumnElement[bool]] = []
     if selection.annotator:
         by_name = judgments.c.annotator == selection.annotator
-        found.append(exists().where(judgments.c.pair_id == pairs.c.id, by_name, SEEN, _STANDING))
+        found.append(exists().where(judgments.c.pair_id == pairs.c.id, by_name, SEEN, NOT_UNDONE))
     if selection.mine:
-        mine = (judgments.c.dataset_id == dataset.id, judgments.c.account_id == account_id, _STANDING)
+        mine = (judgments.c.dataset_id == dataset.id, judgments.c.account_id == account_id, NOT_UNDONE)
         found.append(pairs.c.id.in_(select(judgments.c.pair_id).where(*mine)))
     if selection.model:
         found.append((pairs.c.model_a == selection.model) | (pairs.c.model_b == selection.model))
