@@ -6,6 +6,7 @@ from msgspec import Struct
 
 from preflab.model.content import Content, substance, text_of
 from preflab.model.rows import Refusal, Row
+from preflab.model.wording import counted
 
 MOST_PROBLEMS = 10_000
 
@@ -66,10 +67,6 @@ class Report(Struct, kw_only=True):
             "Candidates that name a file that was not supplied (--assets can add it later)": self.missing_assets,
         }
         return [f"{words}: {count:,}." for words, count in counts.items() if count]
-
-
-def counted(count: int, noun: str) -> str:
-    return f"{count:,} {noun}{'' if count == 1 else 's'}"
 
 
 def _is_blank(content: Content | None) -> bool:

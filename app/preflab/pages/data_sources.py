@@ -4,9 +4,9 @@ import streamlit as st
 
 from preflab.importing import upkeep
 from preflab.importing.options import as_flags
-from preflab.importing.report import counted
 from preflab.model import times
 from preflab.model.dataset import Source, SourceState
+from preflab.model.wording import counted
 from preflab.pages import jobs
 from preflab.pages.text import errors_shown, plain
 from preflab.pages.upload import size_in_words
