@@ -66,6 +66,9 @@ def assert_intact(workspace, scratch):
     left = Reviewer.named(workspace, "Grace", "chats").finish(side_with("Good"))
     assert [card["id"] for card in left] == [case.id for case in chats[2:]]
     assert import_file(workspace, _SAMPLE / "records.jsonl", "again").pairs == 5
+    known = {"prompt": _PROMPTS[0], "chosen": "Good 0", "rejected": "Bad 0"}
+    (scratch / "known.jsonl").write_text(json.dumps(known))
+    assert import_file(workspace, scratch / "known.jsonl", "chats").duplicates == 1
 
 
 if __name__ == "__main__":

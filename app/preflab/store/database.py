@@ -54,9 +54,9 @@ class Database:
             yield connection
 
     @contextmanager
-    def write(self) -> Iterator[Connection]:
+    def write(self, durable: bool = True) -> Iterator[Connection]:
         with self._turn, self._connection() as connection:
-            self._begin_writing(connection)
+            self._begin_writing(connection, durable)
             yield connection
 
     @contextmanager
@@ -67,7 +67,7 @@ class Database:
                 if self.is_sqlite:
                     connection.exec_driver_sql("PRAGMA foreign_keys = OFF")
                     connection.exec_driver_sql("PRAGMA legacy_alter_table = ON")
-                self._begin_writing(connection)
+                self._begin_writing(connection, durable=True)
                 yield connection
         finally:
             self.close()  # so that nothing else gets that connection
@@ -76,15 +76,17 @@ class Database:
         """After many new rows, which PostgreSQL would otherwise plan badly for until it noticed them by itself."""
         if not self.is_sqlite:
             with self._connection() as connection:
-                connection.exec_driver_sql("ANALYZE pairs, judgments, contents (pair_id), notes (judgment_id)")
+                connection.exec_driver_sql("ANALYZE pairs, pair_keys, judgments, contents (pair_id), notes (judgment_id)")
 
-    def _begin_writing(self, connection: Connection) -> None:
-        if self.is_sqlite:  # a plain BEGIN would fail, without waiting, when it later needs the lock
-            with self._next_in_line:
+    def _begin_writing(self, connection: Connection, durable: bool) -> None:
+        if self.is_sqlite:
+            connection.exec_driver_sql(f"PRAGMA synchronous = {'FULL' if durable else 'NORMAL'}")
+            with self._next_in_line:  # a plain BEGIN would fail, without waiting, when it later needs the lock
                 connection.exec_driver_sql("BEGIN IMMEDIATE")
         else:  # only at this level does a writer that had to wait see what the one before it wrote
             lock = f"SELECT pg_advisory_xact_lock({_WRITER_LOCK})"
-            connection.exec_driver_sql(f"BEGIN ISOLATION LEVEL READ COMMITTED; {lock}")
+            hurry = "" if durable else "SET LOCAL synchronous_commit = off;"
+            connection.exec_driver_sql(f"BEGIN ISOLATION LEVEL READ COMMITTED; {hurry} {lock}")
 
     @contextmanager
     def _connection(self) -> Iterator[Connection]:
@@ -131,7 +133,6 @@ def _sqlite_engine(url: URL) -> Engine:
             PRAGMA synchronous = FULL;
             PRAGMA foreign_keys = ON;
             PRAGMA cache_size = -32000;
-            PRAGMA wal_autocheckpoint = 3000; -- an import rewrites its indexes' pages in every batch
             PRAGMA journal_size_limit = 67108864; -- or the log would stay as large as the largest import made it
             PRAGMA recursive_triggers = ON; -- or INSERT OR REPLACE would get past the append-only triggers
             """

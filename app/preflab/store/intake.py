@@ -19,13 +19,12 @@ from preflab.store import datasets, events, guidelines, judgments, quarantine, s
 from preflab.store.assets import Assets
 from preflab.store.cases import ERASED, decode_pair, encode_pair
 from preflab.store.database import batches, insert_rows, next_id
+from preflab.store.pair_keys import KeyIndex
 from preflab.store.tables import contents, facets, mentions, pairs, tombstones
 from preflab.store.workspace import Workspace
 
-_BY_KEY = select(*pairs.c["key", "id", "reversed", "source_id", "split"]).where(
-    pairs.c.key.in_(bindparam("keys", expanding=True)),
-    pairs.c.dataset_id + 0 == bindparam("dataset"),
-    pairs.c.status != ERASED,
+_BY_ID = select(*pairs.c["id", "reversed", "source_id", "split"]).where(
+    pairs.c.id.in_(bindparam("pairs", expanding=True)), pairs.c.status != ERASED
 )
 _MANY = 1000  # enough to mislead a planner that has not been told of them
 _WAS_ERASED = Problem("", "erased", "This pair was erased from the workspace, and cannot be imported again.")
@@ -57,7 +56,7 @@ class _Known(Struct, gc=False):
 class _Batch:
     first_pair: int
     known: dict[bytes, list[_Known]]
-    added: list[tuple[_Known, bytes, int, Entry, int | None]] = field(default_factory=list)
+    added: list[tuple[_Known, int, Entry, int | None]] = field(default_factory=list)
     adopted: dict[int, tuple[int, Entry]] = field(default_factory=dict)
     touched: set[int] = field(default_factory=set)  # this source's pairs from earlier batches
     mentions: list[dict[str, Any]] = field(default_factory=list)
@@ -96,6 +95,7 @@ def take_in(
         try:
             for batch in rows:
                 intake.store(workspace, batch)
+            intake.keys.store(workspace)
             if intake.counts["pairs"] + intake.counts["rows"] >= _MANY:
                 workspace.database.gather_statistics()
         except BaseException:
@@ -134,6 +134,7 @@ class _Intake:
         }
         row = structs.asdict(origin) | staged | {"created_at": times.now()}
         self.source: int = connection.execute(insert(tables.sources).returning(tables.sources.c.id), row).scalar_one()
+        self.keys = KeyIndex(connection, dataset.id)
         self.live = set(connection.scalars(judgments.LIVE_SOURCES))
         self.tombstones = set(connection.scalars(select(tombstones.c.twin_key)))
         self.counts = dict.fromkeys(("rows", "accepted", "duplicates", "quarantined", "pairs", "judgments"), 0)
@@ -159,6 +160,8 @@ class _Intake:
         self.counts["rows"] += len(rows)
         self.counts["quarantined"] += len(batch.refusals)
         self._write(workspace, batch)
+        if self.keys.is_full:
+            self.keys.store(workspace)
 
     def _unless_erased(self, row: Row | Refusal, assets: Assets) -> Row | Refusal:
         if isinstance(row, Refusal):
@@ -175,17 +178,15 @@ class _Intake:
         self, connection: Connection, rows: list[Row], keys: list[list[tuple[bytes, bool]]]
     ) -> dict[bytes, list[_Known]]:
         known: dict[bytes, list[_Known]] = defaultdict(list)
-        for some in batches(sorted({key for row_keys in keys for key, _ in row_keys})):
-            found = connection.execute(_BY_KEY, {"keys": some, "dataset": self.dataset.id}).all()
-            if not found:
-                continue
-            ids = [row.id for row in found]
+        key_of = self.keys.find(connection, {key for row_keys in keys for key, _ in row_keys})
+        for ids in batches(sorted(key_of)):
+            found = connection.execute(_BY_ID, {"pairs": ids}).all()
             histories = judgments.histories(connection, ids, self.source)
             with_assets = any(entry.pair.assets for row in rows for entry in row.entries)
             bodies = connection.execute(select(contents).where(contents.c.pair_id.in_(ids))) if with_assets else ()
             loaded = {id: decode_pair(body) for id, body in bodies}
-            for key, id, reverse, source, split in found:
-                known[key].append(_Known(id, reverse, source, split, histories[id], loaded.get(id)))
+            for id, reverse, source, split in found:
+                known[key_of[id]].append(_Known(id, reverse, source, split, histories[id], loaded.get(id)))
         return known
 
     def _place(self, batch: _Batch, number: int, entry: Entry, key: bytes, reverse: bool) -> bool:
@@ -203,7 +204,8 @@ class _Intake:
         self.next_pair += 1
         self.counts["pairs"] += 1
         batch.known[key].append(known)
-        batch.added.append((known, key, number, entry, self.lineup[1]))
+        self.keys.add(key, known.id)
+        batch.added.append((known, number, entry, self.lineup[1]))
         self._add_judgments(batch, number, entry, known)
         return True
 
@@ -265,15 +267,15 @@ class _Intake:
 
     def _write(self, workspace: Workspace, batch: _Batch) -> None:
         rows, bodies, moves = [], [], standings.Moves()
-        for known, key, number, entry, lineup in batch.added:
+        for known, number, entry, lineup in batch.added:
             standing = self._standing(known.history)
             moves[self.source, standing] += 1
             rows.append((
-                known.id, self.dataset.id, self.source, number, key, known.reversed, entry.chosen_first,
+                known.id, self.dataset.id, self.source, number, known.reversed, entry.chosen_first,
                 entry.pair.a.model, entry.pair.b.model, entry.split, lineup, entry.restricted, *standing,
             ))  # fmt: skip
             bodies.append((known.id, encode_pair(entry.pair)))
-        with workspace.write() as connection:
+        with workspace.stage() as connection:
             insert_rows(connection, pairs, rows)
             insert_rows(connection, contents, bodies)
             standings.count(connection, moves)

@@ -11,7 +11,7 @@ from preflab.model.account import Role
 from preflab.model.dataset import Dataset, Source, SourceState
 from preflab.model.errors import NotFound
 from preflab.model.progress import Progress, silent
-from preflab.store import datasets, events, quarantine, standings, tables
+from preflab.store import datasets, events, pair_keys, quarantine, standings, tables
 from preflab.store.database import as_struct, batches
 from preflab.store.judgments import LIVE_SOURCES
 from preflab.store.tables import contents, judgments, mentions, notes, pairs, retractions, sources
@@ -59,6 +59,7 @@ def discard(workspace: Workspace, dataset_id: int, source_id: int, first_pair: i
         staged = connection.scalars(select(judgments.c.id).where(judgments.c.source_id == source_id)).all()
         added = connection.scalars(select(pairs.c.id).where(pairs.c.id >= first_pair)).all()
         mention_ids, refused = _mentioned(connection, source_id), quarantine.ids_of(connection, source_id)
+    pair_keys.discard(workspace, dataset_id, first_pair)
     doomed = [
         (mention_ids, [mentions.c.id]),
         (refused, [tables.quarantine.c.id]),

@@ -179,7 +179,6 @@ pairs = Table(
     _ref("dataset_id", "datasets"),
     _ref("source_id", "sources"),  # a pair is seen while this source is live
     _need("source_row", Integer),
-    _need("key", LargeBinary),
     _need("reversed", Boolean),
     _need("chosen_first", Boolean),
     Column("model_a", Text),
@@ -191,10 +190,18 @@ pairs = Table(
     _need("status", Text),
     _need("reviews", Integer),
     _need("open", Integer),
-    Index("pairs_by_key", "key"),
     Index("pairs_by_status", "dataset_id", "status", "id"),
     _index_where("pairs_open", "open = 1", "dataset_id", "id"),
     _index_where("pairs_by_lineup", "lineup IS NOT NULL", "lineup"),
+)
+
+pair_keys = Table(  # no foreign key to pairs, since deleting one would then scan this table
+    "pair_keys",
+    metadata,
+    _need("dataset_id", Integer, primary_key=True),
+    _need("key", LargeBinary, primary_key=True),
+    _need("pair_id", Integer, primary_key=True),
+    sqlite_with_rowid=False,
 )
 
 contents = Table(  # a `Pair` as JSON; erasing deletes the row

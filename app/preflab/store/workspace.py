@@ -63,6 +63,10 @@ class Workspace:
         """The one write transaction. Reviewers wait while it is open, so keep it short."""
         return self.database.write()
 
+    def stage(self) -> AbstractContextManager[Connection]:
+        """A write that nobody sees or is promised yet. It waits for no disk: the next `write` makes it durable."""
+        return self.database.write(durable=False)
+
     @property
     def database_url(self) -> str | None:
         """What another process passes to `open` for the same database."""

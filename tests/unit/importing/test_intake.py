@@ -16,9 +16,9 @@ from preflab.model.dataset import Case
 from preflab.model.errors import NotAllowed, NotFound, PreflabError
 from preflab.model.judgment import Judgment, Note, Tier, Verdict
 from preflab.model.rows import Row
-from preflab.store import datasets, sources, standings, tables
+from preflab.store import datasets, pair_keys, sources, standings, tables
 from preflab.store.intake import Origin, take_in
-from tests.factories import entry, stored
+from tests.factories import entry, store, stored
 from tests.unit.importing.files import PNG, RECORD, TRL, numbered, verdicts
 
 pytestmark = pytest.mark.both_databases
@@ -84,10 +84,25 @@ def test_votes_without_an_annotator_are_not_one_person(take, workspace):
     assert stored(workspace, "d")[0].outcome().winner == "a"
 
 
-def test_a_pair_that_comes_up_again_in_a_later_batch(workspace):
+@pytest.mark.parametrize("keys_in_memory", [1, 100])
+def test_a_pair_that_comes_up_again_in_a_later_batch(workspace, monkeypatch, keys_in_memory):
+    monkeypatch.setattr(pair_keys, "_MOST_WAITING", keys_in_memory)
     batches = [[Row(row, [entry(judgments=[Judgment(verdict)])])] for row, verdict in enumerate([Verdict.A, Verdict.B])]
     assert take_in(workspace, "d", ORIGIN, batches).pairs == 1
     assert statuses(workspace) == ["disputed"]
+
+
+def test_a_failed_import_leaves_no_key_for_the_next_pair_with_its_id(workspace, monkeypatch):
+    def cut_short():
+        yield [Row(1, [entry(1)])]
+        raise PreflabError("The file is cut short.")
+
+    monkeypatch.setattr(pair_keys, "_MOST_WAITING", 1)
+    store(workspace, "d", [entry(0)])
+    with pytest.raises(PreflabError, match="cut short"):
+        take_in(workspace, "d", ORIGIN, cut_short())
+    store(workspace, "d", [entry(2)])
+    assert store(workspace, "d", [entry(0), entry(1), entry(2)]).pairs == 1
 
 
 def test_a_duplicate_repeated_across_batches_counts_once_when_the_first_source_goes(take, workspace):
