@@ -4,6 +4,7 @@ from collections.abc import Iterable
 
 from msgspec import Struct
 
+from preflab.importing.code_pages import CodePage
 from preflab.model.content import Content, substance, text_of
 from preflab.model.rows import Refusal, Row
 from preflab.model.wording import counted
@@ -35,6 +36,7 @@ class Report(Struct, kw_only=True):
     blank: int = 0  # rows with a prompt or response that is empty or only spaces
     identical: int = 0  # rows with two responses that are the same
     missing_assets: int = 0  # how often a row named a file that was not supplied
+    code_pages: list[CodePage] = []  # of the tables whose encoding was guessed
 
     def survey(self, rows: Iterable[Row | Refusal]) -> None:
         for row in rows:
@@ -66,7 +68,8 @@ class Report(Struct, kw_only=True):
             "Rows with identical responses": self.identical,
             "Candidates that name a file that was not supplied (--assets can add it later)": self.missing_assets,
         }
-        return [f"{words}: {count:,}." for words, count in counts.items() if count]
+        guesses = [code_page.in_words() for code_page in self.code_pages]
+        return guesses + [f"{words}: {count:,}." for words, count in counts.items() if count]
 
 
 def _is_blank(content: Content | None) -> bool:

@@ -82,27 +82,28 @@ def test_a_file_reads_as_the_clean_one(read, name):
         ("cp1252", "It’s “fine” – and costs €5"),
     ],
 )
-def test_a_code_page_is_not_outvoted_by_plain_english(read, encoding, words):
-    rows = [*[TRL | {"prompt": "What is the weather like in the north of the country today?"}] * 100]
-    found = read(delimited([*rows, TRL | {"chosen": words}]).encode(encoding), name="t.csv")
+def test_a_table_in_a_code_page_is_read_without_flags(read, encoding, words):
+    found = read(delimited([TRL | {"chosen": words}] * 3).encode(encoding), name="t.csv")
     assert texts(found.entries[-1])[1] == words
 
 
-def test_a_code_page_that_is_in_doubt_asks_for_its_name(read):
-    data = "prompt,chosen,rejected\n¿Cuál?,mañana,no\n".encode("cp1252")
-    with pytest.raises(PreflabError, match="--encoding"):
-        read(data, name="t.csv")
-    assert texts(read(data, name="t.csv", encoding="cp1252").entry)[1] == "mañana"
-    with pytest.raises(PreflabError, match="'klingon' is not a text encoding"):
-        read(data, name="t.csv", encoding="klingon")
+@pytest.mark.parametrize("first", ["Plain", '<meta charset="windows-1252">', "\x1b[31mred", "a +AGE- ~{ab~}"])
+def test_utf8_is_read_as_utf8_whatever_its_first_rows_hold(read, first):
+    rows = [TRL | {"prompt": first}, TRL | {"prompt": "word " * 60_000}, TRL | {"chosen": "é"}]
+    assert texts(read(delimited(rows), name="t.csv").entries[-1])[1] == "é"
 
 
-def test_one_stray_byte_never_turns_the_rest_of_a_table_into_nonsense(read):
+def test_a_table_whose_first_megabytes_are_ascii_is_utf8(read):
+    rows = [TRL | {"prompt": "word " * 2**20}, TRL | {"chosen": "é"}]
+    assert texts(read(delimited(rows), name="t.csv").entries[-1])[1] == "é"
+
+
+def test_a_named_encoding_is_used_and_a_stray_byte_then_costs_only_its_row(read):
     data = CSV.encode() + b"Stray?,it\x92s,no\r\n"
-    with pytest.raises(PreflabError, match="--encoding"):
-        read(data, name="t.csv")
     found = read(data, name="t.csv", encoding="utf-8")
     assert (texts(found.entries[0]), found.faults) == (tuple(ROWS[0].values()), [(6, "", "bad_encoding")])
+    with pytest.raises(PreflabError, match="'klingon' is not a text encoding"):
+        read(data, name="t.csv", encoding="klingon")
 
 
 @pytest.mark.parametrize(

@@ -10,6 +10,7 @@ from preflab.model.errors import PreflabError
 from preflab.model.rows import Refusal
 
 SUFFIXES = (".jsonl", ".ndjson", ".json", ".csv", ".tsv", ".xlsx", ".parquet")
+_SAMPLE = 2**16
 _OLD_EXCEL_MAGIC = b"\xd0\xcf\x11\xe0"
 
 
@@ -25,10 +26,12 @@ def read(file: BinaryIO, name: str, hints: Hints) -> Generator[RawRow | Refusal,
         raise PreflabError("It is an old or password-protected Excel file. Save it as .xlsx, without a password.")
     else:
         stream = unpacked(file) if head.startswith(GZIP_MAGIC) else file
-        sample = stream.read(delimited.SAMPLE_SIZE)
+        sample = stream.read(_SAMPLE)
         stream.seek(0)
-        container = json_rows if _is_json(name.lower().removesuffix(".gz"), sample) else delimited
-        yield from container.rows(stream, sample, hints)
+        if _is_json(name.lower().removesuffix(".gz"), sample):
+            yield from json_rows.rows(stream, sample, hints)
+        else:
+            yield from delimited.rows(stream, name, hints)
 
 
 def _is_json(name: str, sample: bytes) -> bool:

@@ -2,7 +2,6 @@
 
 import csv
 import io
-import re
 from collections.abc import Iterable, Iterator
 from itertools import chain, islice
 from typing import BinaryIO
@@ -11,6 +10,7 @@ from msgspec import Struct
 
 from dataset_tools.errors import ContractError
 from preflab.importing import limits
+from preflab.importing.code_pages import CodePage, example_in
 from preflab.importing.containers import table
 from preflab.importing.containers.raw import Hints, RawRow
 from preflab.importing.containers.table import Cells
@@ -19,21 +19,20 @@ from preflab.importing.json_values import undecodable
 from preflab.model.errors import PreflabError
 from preflab.model.rows import Refusal
 
-SAMPLE_SIZE = 200_000
+_START = 200_000  # characters, in which the header and the separator are looked for
+_SAMPLE = 4 * limits.MB  # from which the encoding is recognised
 _SEPARATORS = ",;\t|"
 _ENCODINGS = (
-    *("utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "utf-32"),
+    *("ascii", "utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "utf-32"),
     *("cp1250", "cp1251", "cp1252", "cp1253", "cp1254", "cp1255", "cp1256", "cp1257", "cp874"),
     *("gb18030", "big5", "cp932", "cp949"),
 )
-_BEYOND_ASCII = re.compile(rb"[\0\x80-\xff]")
-_AS_LIKELY = 0.75  # of the best encoding's confidence
 
 
-def rows(stream: BinaryIO, sample: bytes, hints: Hints) -> Iterator[RawRow | Refusal]:
+def rows(stream: BinaryIO, name: str, hints: Hints) -> Iterator[RawRow | Refusal]:
     csv.field_size_limit(2 * limits.ROW_SIZE)
-    with decoded(stream, hints.options.encoding or _encoding(sample), newline="") as text:
-        start = io.StringIO(text.read(SAMPLE_SIZE).removeprefix("\ufeff"), newline="").readlines()
+    with decoded(stream, hints.options.encoding or _encoding(stream, name, hints), newline="") as text:
+        start = io.StringIO(text.read(_START).removeprefix("\ufeff"), newline="").readlines()
         text.seek(0)
         separator = max(_SEPARATORS, key=lambda separator: _fitness(_top(start, separator), hints))
         titles = table.header_of(_top(start, separator), hints).cells
@@ -43,22 +42,17 @@ def rows(stream: BinaryIO, sample: bytes, hints: Hints) -> Iterator[RawRow | Ref
         yield from table.rows_under(table.header_of(top, hints), chain(top, cells))
 
 
-def _encoding(sample: bytes) -> str:
+def _encoding(stream: BinaryIO, name: str, hints: Hints) -> str:
     import chardet  # slow to load, and only tables need it
 
-    # Plain English lines read the same in every code page, and would outvote the few lines that do not.
-    telling = b"".join(filter(_BEYOND_ASCII.search, sample.splitlines(keepends=True)))
-    guesses = chardet.detect_all(telling, ignore_threshold=True, include_encodings=_ENCODINGS)
-    floor = _AS_LIKELY * guesses[0]["confidence"]
-    likely = [guess["encoding"] or "utf-8" for guess in guesses if guess["confidence"] >= floor]
-    as_utf8 = telling.decode(errors="replace")
-    if 0 < 2 * as_utf8.count("\ufffd") < len(as_utf8) - len(as_utf8.encode("ascii", "ignore")):
-        likely.insert(0, "utf-8")  # with a few stray bytes, which a code page would explain by garbling the rest
-    if len({sample.decode(encoding, "replace") for encoding in likely}) > 1:
-        raise PreflabError(
-            f"Its encoding could be {' or '.join(likely[:3])}. Name it with --encoding, or save the file as UTF-8."
-        )
-    return likely[0]
+    sample = stream.read(_SAMPLE)
+    stream.seek(0)
+    found = chardet.detect(sample, max_bytes=_SAMPLE, include_encodings=_ENCODINGS, compat_names=False)["encoding"]
+    if found is None or found == "ascii":  # neither names a code page
+        return "utf-8"
+    if not found.startswith("utf"):
+        hints.code_pages.append(CodePage(name, found, example_in(sample.decode(found, "replace"))))
+    return found
 
 
 def _top(start: list[str], separator: str) -> list[Cells]:

@@ -1,12 +1,13 @@
 """What containers are told, and what they yield."""
 
 from collections.abc import Callable, Iterable
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 
 from msgspec import Struct
 
 from dataset_tools.errors import ContractError
 from preflab.importing import limits
+from preflab.importing.code_pages import CodePage
 from preflab.importing.columns import Values
 from preflab.importing.options import Options
 from preflab.model.rows import Problem, Refusal
@@ -18,6 +19,7 @@ _KEPT_OF_LARGE_ROW = 10_000
 class Hints:
     options: Options
     is_header: Callable[[list[str]], bool]  # whether some layout knows these names, which tells them from a title
+    code_pages: list[CodePage] = field(default_factory=list)  # a container adds the one that it guessed
 
 
 class RawRow(Struct, gc=False):
