@@ -3,7 +3,8 @@ import { createHash } from "node:crypto";
 import { existsSync, mkdirSync, readFileSync, readdirSync, renameSync, writeFileSync } from "node:fs";
 import { basename, join } from "node:path";
 import { fileURLToPath } from "node:url";
-import { gzipSync } from "node:zlib";
+import { promisify } from "node:util";
+import { brotliCompress, constants, gzip } from "node:zlib";
 import { build } from "esbuild";
 import { notices } from "./notices.mjs";
 import { runtimeFiles } from "./runtime.mjs";
@@ -35,13 +36,21 @@ function replace(path, bytes) {
   renameSync(`${path}.${process.pid}`, path);
 }
 
-// Files are kept gzipped, as they are served. Their digests version the URLs, which browsers cache for good.
+// Browsers accept Brotli only over HTTPS and on loopback. Its higher qualities take many times as long, to save 5%.
+const BROTLI = { params: { [constants.BROTLI_PARAM_QUALITY]: 5, [constants.BROTLI_PARAM_LGWIN]: 24 } };
+const ENCODERS = { gz: (bytes) => promisify(gzip)(bytes), br: (bytes) => promisify(brotliCompress)(bytes, BROTLI) };
+
+// Files are kept compressed, as they are served. Their digests version the URLs, which browsers cache for good.
 mkdirSync(out, { recursive: true });
 const manifest = join(out, "digests.json");
 const before = existsSync(manifest) ? JSON.parse(readFileSync(manifest, "utf8")) : {};
-const digests = {};
+const [digests, writes] = [{}, []];
 for (const [name, bytes] of Object.entries({ ...(await bundles()), ...(await runtimeFiles()) })) {
   digests[name] = createHash("sha256").update(bytes).digest("hex").slice(0, 16);
-  if (digests[name] !== before[name]) replace(join(out, `${name}.gz`), gzipSync(bytes, { level: 9 }));
+  for (const [suffix, encode] of Object.entries(ENCODERS)) {
+    const path = join(out, `${name}.${suffix}`);
+    if (digests[name] !== before[name] || !existsSync(path)) writes.push(encode(bytes).then((encoded) => replace(path, encoded)));
+  }
 }
+await Promise.all(writes);
 replace(manifest, JSON.stringify(digests));

@@ -14,7 +14,7 @@ from preflab.course.supplied import supplied_files
 from preflab.routes import runtime
 from preflab.store.workspace import Workspace
 from tests.benchmarks.harness import Figure
-from tests.harness import Server, chromium
+from tests.harness import CLASSROOM_HOST, Server, chromium, free_port
 from tests.learner import ALL_PASSED, FIRST, LESSON, TOTAL, press, write
 
 REPEATS = 5
@@ -72,11 +72,11 @@ class SlowLink:
 
 
 @contextmanager
-def slow_link(port):
-    link, loop = SlowLink(port), asyncio.new_event_loop()
+def slow_link(port, server_port):
+    link, loop = SlowLink(server_port), asyncio.new_event_loop()
     threading.Thread(target=loop.run_forever, daemon=True).start()
-    listener = asyncio.run_coroutine_threadsafe(asyncio.start_server(link.relay, "127.0.0.1"), loop).result()
-    yield link, f"http://127.0.0.1:{listener.sockets[0].getsockname()[1]}"
+    listener = asyncio.run_coroutine_threadsafe(asyncio.start_server(link.relay, "127.0.0.1", port), loop).result()
+    yield link
     loop.call_soon_threadsafe(listener.close)
 
 
@@ -128,13 +128,6 @@ def in_the_browser(server, browser):
     yield Figure("First Run", "plain Pyodide", what, median(checked for _, checked in plains), "ms")
     yield Figure("First Run", "plain Pyodide", "1 + 1", median(started for started, _ in plains), "ms")
 
-    for through, first_run in [("page", ours), ("plain Pyodide", lambda page: plain(page)[1])]:
-        with slow_link(server.port) as (link, url), lesson(server, browser, url) as page:
-            link.slow = True
-            yield Figure("First Run at 20 Mbit/s", through, what, first_run(page), "ms")
-            page.wait_for_timeout(3000)  # the page fetches the standard library behind the first Run
-            yield Figure("Downloaded in all", through, what, link.bytes / 1e6, "MB")
-
     with lesson(server, browser) as page:
         ours(page)
         yield Figure("Repeat Run", "page", what, repeat_run(page), "ms")
@@ -144,6 +137,18 @@ def in_the_browser(server, browser):
         yield Figure("Repeat Run", "page", f"the slowest, {max(others, key=others.get)}", max(others.values()), "ms")
 
 
+def over_a_slow_link(server, browser, link, port):
+    """A browser accepts Brotli on loopback, as it does over HTTPS, but not on a classroom's plain HTTP."""
+    for coding, host in [("Brotli", "127.0.0.1"), ("gzip", CLASSROOM_HOST)]:
+        for through, first_run in [("page", ours), ("plain Pyodide", lambda page: plain(page)[1])]:
+            with lesson(server, browser, f"http://{host}:{port}") as page:
+                link.slow, link.bytes = True, 0
+                yield Figure("First Run at 20 Mbit/s", through, coding, first_run(page), "ms")
+                page.wait_for_timeout(2000)  # for whatever the spare worker fetches
+                yield Figure("Downloaded in all", through, coding, link.bytes / 1e6, "MB")
+                link.slow = False
+
+
 def repeat_run(page, summary=ALL_PASSED):
     page.wait_for_timeout(1500)
     return median(page.wait_for_timeout(200) or ours(page, summary) for _ in range(REPEATS))
@@ -151,7 +156,6 @@ def repeat_run(page, summary=ALL_PASSED):
 
 def repeat_run_of(page, exercise):
     page.get_by_role("combobox", name="Exercise").select_option(exercise.name)
-
     expect(page.get_by_test_id("check-summary")).to_be_empty()
     write(page, exercise.solution)
     total = exercise.checks.count("\ndef test_")
@@ -163,5 +167,8 @@ def measure(bench):
     folder = bench.scratch()
     yield Figure("Write the kit", "command", "the whole course", bench.command("kit", folder / "kit")[0], "s")
     yield Figure("Prove exercises", "command", "the whole course", bench.command("exercise", "check", BUILT_IN)[0], "s")
-    with Server(Workspace.open(folder / "workspace")) as server, chromium() as browser:
+    port = free_port()
+    server = Server(Workspace.open(folder / "workspace"), "--public-url", f"http://{CLASSROOM_HOST}:{port}")
+    with server, slow_link(port, server.port) as link, chromium() as browser:
         yield from in_the_browser(server, browser)
+        yield from over_a_slow_link(server, browser, link, port)

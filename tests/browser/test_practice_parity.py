@@ -28,6 +28,7 @@ _ASK_THE_WORKER = """async ([url, jobs]) => {
 @pytest.fixture(scope="module")
 def in_pyodide(server, browser):
     page = server.page(browser, role=None)
+    page.context.route("**/python_stdlib.zip", lambda route: route.abort())  # the snapshot holds all that lessons use
     page.goto("/_stcore/health")  # any page of the app may start its worker
     yield lambda jobs: page.evaluate(_ASK_THE_WORKER, [f"{runtime.folder()}/worker.js", jobs])
     page.context.close()

@@ -64,6 +64,21 @@ def test_the_time_limit_names_the_check_whose_loop_can_then_be_traced(page):
     press(page, "Close trace")
 
 
+def test_a_slow_download_of_the_library_is_not_taken_for_an_endless_loop(visit):
+    page, held = visit("about:blank", role=None), []
+    page.clock.install()
+    page.goto(LESSON)
+    page.context.route("**/python_stdlib.zip", lambda route: held.append(route))
+    write(page, "print('begun')\nimport wave\nprint('imported')")
+    with page.context.expect_event("request", lambda request: request.url.endswith("python_stdlib.zip")):
+        press(page, "Run")
+    expect(page.get_by_test_id("output")).to_have_text("begun")
+    expect(page.get_by_text("Starting Python")).to_be_visible()
+    page.clock.fast_forward(60_000)
+    held[0].continue_()
+    expect(page.get_by_test_id("output")).to_have_text("begun imported")
+
+
 def test_python_starts_afresh_after_a_crash(page):
     run(page, "import os\nos.abort()")
     expect(page.get_by_role("alert")).to_contain_text("Python crashed")

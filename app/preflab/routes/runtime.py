@@ -19,8 +19,8 @@ _TYPES = {
     ".mjs": "text/javascript",
     ".wasm": "application/wasm",
     ".json": "application/json",
-    ".txt": "text/plain",
 }
+_SUFFIXES = {"br": "br", "gzip": "gz"}  # by content coding, the smallest first
 
 
 @cache
@@ -50,9 +50,11 @@ def built_file(request: Request) -> Response:
         "vary": "accept-encoding",
     }
     media_type = _TYPES.get(Path(name).suffix, "application/octet-stream")
-    if "gzip" not in request.headers.get("accept-encoding", ""):
-        return Response(read(name), headers=headers, media_type=media_type)
-    return FileResponse(BUILT / f"{name}.gz", headers=headers | {"content-encoding": "gzip"}, media_type=media_type)
+    for coding, suffix in _SUFFIXES.items():
+        if coding in request.headers.get("accept-encoding", ""):
+            path = BUILT / f"{name}.{suffix}"
+            return FileResponse(path, headers=headers | {"content-encoding": coding}, media_type=media_type)
+    return Response(read(name), headers=headers, media_type=media_type)
 
 
 ROUTES = [Route("/rt/{version}/{name}", built_file)]

@@ -15,9 +15,10 @@ export class Ended {
 }
 
 export interface Listener {
-  starting?(): void;
-  running?(): void;
-  output?(text: string): void;
+  /** Python, or more of it, is being fetched. The time limit does not count this. */
+  waiting(): void;
+  running(): void;
+  output(text: string): void;
   checking?(name: string, passed: number): void;
 }
 
@@ -80,18 +81,23 @@ export class Python {
         if (timer !== undefined || reason.why !== "replaced") interpreter.end(); // the next job can wait for one that is starting
         resolve(reason);
       });
-      const begin = () => {
-        if (this.abandon !== abandon) return;
-        listener.running?.();
+      const wait = () => (clearTimeout(timer), listener.waiting());
+      const startClock = () => {
+        listener.running();
         const late = `Stopped after ${TIME_LIMIT_SECONDS} seconds. Look for a loop that never ends.`;
         timer = setTimeout(() => abandon(new Ended("time", late)), TIME_LIMIT_SECONDS * 1000);
+      };
+      const begin = () => {
+        startClock();
         interpreter.send({ request: JSON.stringify({ job, ...given }), checks });
         this.prepareSpare(checks);
       };
       interpreter.onMessage = (message) => {
-        if (message.kind === "output") listener.output?.(message.text);
+        if (message.kind === "output") listener.output(message.text);
         else if (message.kind === "checking") listener.checking?.(message.name, message.passed);
         else if (message.kind === "ready") begin();
+        else if (message.kind === "fetching") wait();
+        else if (message.kind === "fetched") startClock();
         else if (message.kind === "failed") abandon(new Ended(message.why, `${FAILURES[message.why]} (${message.reason})`));
         else {
           finish();
@@ -99,7 +105,7 @@ export class Python {
         }
       };
       if (interpreter.state === "ready") begin();
-      else listener.starting?.();
+      else wait();
     });
   }
 

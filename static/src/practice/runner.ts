@@ -22,7 +22,7 @@ export class Runner {
     this.stopButton.disabled = false;
     this.output.replaceChildren();
     const reply = await this.python.run(job, given, {
-      starting: () => fill(this.status, h("progress", { "aria-label": "Starting Python" }), " Starting Python…"),
+      waiting: () => fill(this.status, h("progress", { "aria-label": "Starting Python" }), " Starting Python…"),
       running: () => (this.status.textContent = "Running…"),
       output: (text) => this.output.append(text),
       checking,

@@ -1,5 +1,7 @@
 // Starts Pyodide from the snapshot that runtime.mjs took.
 import type { PyodideAPI } from "pyodide";
+import type { FromWorker } from "./protocol";
+import { toggleStaticData, withStaticData } from "./static-data.mjs";
 
 const beside = (name: string) => new URL(name, import.meta.url).href;
 
@@ -10,7 +12,7 @@ async function download(name: string): Promise<Response> {
 }
 
 /** `onMissing` is called if the library is needed later and cannot be fetched. */
-export async function boot(onMissing: (error: unknown) => void): Promise<PyodideAPI> {
+export async function boot(send: (message: FromWorker) => void, onMissing: (error: unknown) => void): Promise<PyodideAPI> {
   const [loader, runtime, module, lock, snapshot] = await Promise.all([
     import(beside("pyodide.mjs")),
     import(beside("pyodide.asm.mjs")),
@@ -18,7 +20,6 @@ export async function boot(onMissing: (error: unknown) => void): Promise<Pyodide
     download("pyodide-lock.json").then((response) => response.json()),
     download("python.snapshot").then((response) => response.arrayBuffer()),
   ]);
-  const library = libraryBytes(onMissing);
   // Pyodide fetches the library and the wasm itself, and waits for ever if that fails. So they are fetched here, where
   // a failure can be reported, and the two functions that it would call are stood in for.
   globalThis.fetch = async () => new Response();
@@ -26,25 +27,26 @@ export async function boot(onMissing: (error: unknown) => void): Promise<Pyodide
   const pyodide: PyodideAPI = await loader.loadPyodide({
     indexURL: beside("."),
     lockFileContents: lock,
-    createPyodideModule: runtime.default,
+    createPyodideModule: withStaticData(runtime.default, (data) => toggleStaticData(snapshot, data)),
     jsglobals: {},
     _loadSnapshot: snapshot,
   });
+  const library = libraryBytes(send, onMissing);
   const zip = pyodide.FS.readdir("/lib").find((name: string) => name.endsWith(".zip"));
   Object.defineProperties(pyodide.FS.lookupPath(`/lib/${zip}`, {}).node, { contents: { get: library }, usedBytes: { get: () => library().length } });
   return pyodide;
 }
 
-/** The usual modules are in the snapshot, so a first run does not wait for the standard library unless it imports another. */
-function libraryBytes(onMissing: (error: unknown) => void): () => Uint8Array {
-  const name = "python_stdlib.zip";
+/** The usual modules are in the snapshot, so the standard library is fetched only if a run imports another. */
+function libraryBytes(send: (message: FromWorker) => void, onMissing: (error: unknown) => void): () => Uint8Array {
   let bytes: Uint8Array | undefined;
-  download(name)
-    .then((response) => response.arrayBuffer())
-    .then((buffer) => (bytes ??= new Uint8Array(buffer)), () => {}); // an import that needs it tries again
   return () => {
+    if (bytes) return bytes;
     try {
-      return (bytes ??= downloadAndWait(name));
+      send({ kind: "fetching" });
+      bytes = downloadAndWait("python_stdlib.zip");
+      send({ kind: "fetched" });
+      return bytes;
     } catch (error) {
       onMissing(error);
       throw error;

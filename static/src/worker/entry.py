@@ -8,7 +8,7 @@ from functools import partial
 from importlib import import_module
 
 # Importing from source takes the browser seconds, so whatever an exercise is likely to need is loaded now.
-USUAL = "_strptime csv dataclasses datetime encodings.utf_8_sig fractions hashlib itertools math statistics"
+USUAL = "_strptime csv dataclasses datetime encodings.utf_8_sig fractions hashlib itertools math pprint statistics"
 for name in [*USUAL.split(), "dataset_tools.model", "dataset_tools.strict_json"]:
     import_module(name)
 jobs = import_module("checker.jobs")

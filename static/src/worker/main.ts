@@ -63,4 +63,4 @@ function listen(run: ReturnType<typeof serve>): void {
   send({ kind: "ready" });
 }
 
-boot(failing("download")).then(serve).then(listen, failing("download"));
+boot(send, failing("download")).then(serve).then(listen, failing("download"));

@@ -54,6 +54,8 @@ export type ToWorker = { request?: string; checks?: string };
 
 export type FromWorker =
   | { kind: "ready" }
+  | { kind: "fetching" }
+  | { kind: "fetched" }
   | { kind: "output"; text: string }
   | { kind: "checking"; name: string; passed: number }
   | { kind: "reply"; json: string }

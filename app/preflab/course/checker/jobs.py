@@ -1,7 +1,6 @@
 """What the page can ask of Python. Each job takes and gives plain JSON values."""
 
 import json
-import platform
 from collections.abc import Callable
 from contextlib import redirect_stdout
 from functools import cache
@@ -36,12 +35,7 @@ def check(announce: Announce, code: str, checks: str, seed: int) -> Reply:
     for one in loaded:
         announce(one.__name__, sum(not result["failure"] for result in results))
         results.append(attempt.run(one))
-    return {
-        "results": results,
-        "problem": problem,
-        "support": attempt.support_used,
-        "python": platform.python_version(),
-    }
+    return {"results": results, "problem": problem, "support": attempt.support_used}
 
 
 def run(announce: Announce, files: dict[str, str], main: str) -> Reply:
