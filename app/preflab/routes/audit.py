@@ -1,12 +1,11 @@
 """A dataset's last audit as a file, for owners."""
 
-from urllib.parse import quote
-
 from starlette.requests import Request
 from starlette.responses import HTMLResponse, Response
 
 from preflab.model.errors import NotFound
-from preflab.routes.calls import PRIVATE, get_route
+from preflab.routes.attachments import saved_as
+from preflab.routes.calls import get_route
 from preflab.store import datasets
 from preflab.store.workspace import Workspace
 
@@ -21,8 +20,7 @@ def _report(workspace: Workspace, request: Request) -> Response:
     last = last_audit(workspace, dataset.name)
     if last is None:
         raise NotFound(f"{dataset.name} has not been audited. Open the Audit page, or run preflab audit.")
-    disposition = f"attachment; filename*=utf-8''{quote(f'{dataset.name}-audit.html', safe='')}"
-    return HTMLResponse(html.page(last.report), headers=PRIVATE | {"content-disposition": disposition})
+    return HTMLResponse(html.page(last.report), headers=saved_as(f"{dataset.name}-audit.html"))
 
 
 ROUTES = [get_route(PATH, _report)]

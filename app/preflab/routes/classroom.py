@@ -9,7 +9,8 @@ from starlette.routing import Route
 from preflab.classroom import asking, gradebook, handing_in
 from preflab.classroom.work import Works
 from preflab.rendering.markdown import markdown
-from preflab.routes.calls import PRIVATE, acting, body_of, get_route, json_route, reply
+from preflab.routes.attachments import saved_as
+from preflab.routes.calls import acting, body_of, get_route, json_route, reply
 from preflab.store.selections import Id
 from preflab.store.workspace import Workspace
 
@@ -54,8 +55,7 @@ def _handed_in(workspace: Workspace, wanted: Wanted) -> handing_in.HandedIn:
 
 
 def _csv(workspace: Workspace, request: Request) -> Response:
-    headers = PRIVATE | {"content-disposition": 'attachment; filename="class.csv"'}
-    return Response(gradebook.class_csv(workspace), headers=headers, media_type="text/csv")
+    return Response(gradebook.class_csv(workspace), headers=saved_as("class.csv"), media_type="text/csv")
 
 
 ROUTES = [

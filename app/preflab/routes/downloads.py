@@ -4,7 +4,6 @@ import io
 import zipfile
 from collections.abc import Iterator
 from pathlib import Path
-from urllib.parse import quote
 
 from starlette.requests import Request
 from starlette.responses import FileResponse, Response, StreamingResponse
@@ -12,7 +11,8 @@ from starlette.responses import FileResponse, Response, StreamingResponse
 from preflab.exporting import downloads
 from preflab.release import history
 from preflab.release.verification import intact
-from preflab.routes.calls import PRIVATE, get_route
+from preflab.routes.attachments import saved_as
+from preflab.routes.calls import get_route
 from preflab.store.workspace import Workspace
 
 _CHUNK = 1 << 20
@@ -22,7 +22,7 @@ def _export(workspace: Workspace, request: Request) -> Response:
     path = downloads.prepared(workspace, request.path_params["token"])
     if path.is_dir():
         return _zip_response(path, path.name)
-    return FileResponse(path, headers=PRIVATE, media_type="application/octet-stream", filename=path.name)
+    return FileResponse(path, headers=saved_as(path.name), media_type="application/octet-stream")
 
 
 def _release(workspace: Workspace, request: Request) -> Response:
@@ -32,9 +32,8 @@ def _release(workspace: Workspace, request: Request) -> Response:
 
 
 def _zip_response(folder: Path, name: str) -> Response:
-    headers = PRIVATE | {"content-disposition": f"attachment; filename*=utf-8''{quote(name)}.zip"}
     files = {f"{name}/{path.relative_to(folder).as_posix()}": path for path in folder.rglob("*") if path.is_file()}
-    return StreamingResponse(_zipped(files), headers=headers, media_type="application/zip")
+    return StreamingResponse(_zipped(files), headers=saved_as(f"{name}.zip"), media_type="application/zip")
 
 
 class _Pipe(io.BytesIO):

@@ -8,6 +8,7 @@ from starlette.routing import Route
 
 from preflab.course.catalogue import served_course
 from preflab.course.kit import kit_zip
+from preflab.routes.attachments import saved_as
 
 PATH = "/api/kit.zip"
 
@@ -18,8 +19,7 @@ def _archive() -> bytes:
 
 
 def download(request: Request) -> Response:
-    headers = {"content-disposition": 'attachment; filename="preflab-kit.zip"', "cache-control": "no-cache"}
-    return Response(_archive(), headers=headers, media_type="application/zip")
+    return Response(_archive(), headers=saved_as("preflab-kit.zip"), media_type="application/zip")
 
 
 ROUTES = [Route(PATH, download)]
