@@ -14,10 +14,11 @@ from preflab.audit.report import Report
 from preflab.audit.run import examine, with_excerpts
 from preflab.audit.splitting import RATIOS, SPLITS, checked_ratios, plan_among
 from preflab.audit.survey import MAX_LENGTH, Options
-from preflab.audit.wording import counted, listing, pairs
+from preflab.audit.wording import listing, pairs
 from preflab.model.account import Role
 from preflab.model.errors import PreflabError
 from preflab.model.progress import Progress, silent
+from preflab.model.wording import counted
 from preflab.store import audits, cases, datasets, events, findings, sources, splits, standings
 from preflab.store.workspace import Workspace
 

@@ -6,8 +6,9 @@ from typing import NamedTuple
 from preflab.audit.coefficients import Estimate
 from preflab.audit.report import Finding, Panel, Report
 from preflab.audit.shares import Share, share
-from preflab.audit.wording import counted, listing
+from preflab.audit.wording import listing
 from preflab.model.judgment import OVERALL
+from preflab.model.wording import counted
 
 Table = list[dict[str, str | int]]
 

@@ -4,11 +4,11 @@ These are patterns: they do not find names, postal addresses or anything inside 
 """
 
 import re
-import string
 from collections.abc import Iterator
 from enum import StrEnum
 from typing import NamedTuple
 
+from preflab.audit.patterns import Patterns
 from preflab.model.dataset import Case
 
 
@@ -27,21 +27,14 @@ class Match(NamedTuple):
 
 class _Rule(NamedTuple):
     kind: Kind
-    cues: tuple[bytes, ...]  # the pattern is only run on a text whose skeleton has one of these
+    cue: str  # what any text with a match must have. All cues are sought at once, and most texts have none.
     pattern: re.Pattern[str]  # its group `found`, if it has one, is the part that is personal
 
 
-def _rule(kind: Kind, cues: str, pattern: str) -> _Rule:
+def _rule(kind: Kind, cue: str, pattern: str) -> _Rule:
     # ASCII, so that a number between two Chinese characters stands on its own.
-    return _Rule(kind, tuple(cues.encode().split()), re.compile(pattern, re.VERBOSE | re.ASCII))
+    return _Rule(kind, cue, re.compile(pattern, re.VERBOSE | re.ASCII))
 
-
-# A text's skeleton is in lower case, has 0 for every digit, and lacks what people write between digits. Searching it
-# for a few fixed strings is many times quicker than running the patterns, and most texts have none of them.
-_SKELETON = bytes.maketrans(
-    (string.ascii_uppercase + string.digits).encode(), string.ascii_lowercase.encode() + b"0" * 10
-)
-_BETWEEN_DIGITS = b" .()-"
 
 _LETTER = r"A-Za-z\u00c0-\u024f"
 # A comma or a slash may stand between two numbers, as in a row of a table. A point or a hyphen continues one.
@@ -50,20 +43,20 @@ _NUMBER_ENDS = r"(?![\w]|[.-]\d)"
 _RULES = (
     _rule(
         Kind.EMAIL,
-        "@",
+        r"@[^\s@]+\.[A-Za-z]",
         rf"""(?<![{_LETTER}\d._%+-]) (?!git@) [{_LETTER}\d._%+-]{{1,64}}
         @ (?:[{_LETTER}\d-]{{1,63}}\.){{1,8}} (?!(?:png|jpe?g|gif|svg|webp)\b) [A-Za-z]{{2,24}} (?![A-Za-z\d])""",
     ),
     _rule(
         Kind.CARD,
-        "0" * 13,
+        r"\d([ -]?\d){13}",
         rf"""{_NUMBER_STARTS} (?=4|5[1-5]|2[2-7]|3[04-8]|6[0245])
         (?: \d{{15,16}} | [46]\d{{18}} | \d{{4}} ([ -]) (?: \d{{4}}\1\d{{4}}\1\d{{4}} | \d{{6}}\1\d{{4,5}} ) )
         {_NUMBER_ENDS}""",
     ),
     _rule(
         Kind.PHONE,
-        "0" * 7,
+        r"\d([ .()-]{0,2}\d){8}",
         rf"""{_NUMBER_STARTS} (?:
             \+[1-9] (?!\d*\.\d+(?![.\d])) (?:[ .()-]{{0,2}}\d){{8,14}}                  # international
           | (?:1[ .-]?)? \([2-9]\d\d\)[ -]?\d{{3}}[ .-]?\d{{4}}                        # North American
@@ -75,55 +68,50 @@ _RULES = (
     ),
     _rule(
         Kind.PHONE,
-        "0" * 7,
-        rf"""(?=[CFMPRTWcfmprtw电電手])  # rules out most places quickly
-        (?: (?<![A-Za-z]) (?i: (?:tele|cell)?phone|tel|mobile|cell|fax|whatsapp
+        r"(?i:phone|tel|mobile|cell|fax|whatsapp|call|text|reach|[电電手])\D*\d([ .()-]{0,2}\d){6}",
+        rf"""(?: (?<![A-Za-z]) (?i: (?:tele|cell)?phone|tel|mobile|cell|fax|whatsapp
                                   | (?:call|text|reach)\ (?:me|us|him|her) )
                  (?i:[ _]?(?:number|no)|\ (?:is|at|on))* | 电话|電話|手机|手機 ) [号號码碼是为：:="'.\# ]{{0,6}}
         (?!\d{{4}}-\d\d-\d\d) (?P<found> \(?\d (?:[ .()-]{{0,2}}\d){{6,14}} ) {_NUMBER_ENDS}""",
     ),
     _rule(
         Kind.SECRET,
-        "_",
+        r"github_pat_|_[A-Za-z\d]{16}",
         r"""\b (?: gh[pousr]_[A-Za-z\d]{30,} | github_pat_\w{30,} | (?:hf|npm)_[A-Za-z\d]{30,}
                  | [sr]k_(?:live|test)_[A-Za-z\d]{16,} )""",
     ),
     _rule(
         Kind.SECRET,
-        "sk- xox glpat-",
+        r"(sk|xox.|glpat)-[\w-]{20}",
         r"\b (?:sk|xox[abprs]|glpat)- (?=[\w-]{0,80}\d) (?=[\w-]{0,80}[A-Za-z\d]{12}) [\w-]{20,}",
     ),
-    _rule(Kind.SECRET, "akia asia aiza", r"\b (?: A[KS]IA[A-Z\d]{16}\b | AIza[\w-]{35} )"),
-    _rule(Kind.SECRET, "eyj", r"(?<![\w-]) eyJ[\w-]{8,} \.eyJ[\w-]{8,} \.[\w-]{8,}"),
+    _rule(Kind.SECRET, "A[KS]IA|AIza", r"\b (?: A[KS]IA[A-Z\d]{16}\b | AIza[\w-]{35} )"),
+    _rule(Kind.SECRET, "eyJ", r"(?<![\w-]) eyJ[\w-]{8,} \.eyJ[\w-]{8,} \.[\w-]{8,}"),
     _rule(
         Kind.SECRET,
-        "privatekey",
+        "PRIVATE KEY",
         r"-----BEGIN\ [A-Z ]{0,20}PRIVATE\ KEY[A-Z ]{0,8}----- (?s:.*?) (?:-----END[A-Z ]*-----|\Z)",
     ),
-    _rule(Kind.SECRET, "@", r"://[^\s:/@]{1,64}: (?P<found>(?!(?i:pass(?:word)?)@)[^\s/@<{$]{3,128}) @"),
+    _rule(Kind.SECRET, r"://\S+@", r"://[^\s:/@]{1,64}: (?P<found>(?!(?i:pass(?:word)?)@)[^\s/@<{$]{3,128}) @"),
     _rule(
         Kind.SECRET,
-        "passw secret key token bearer",
-        r"""(?=[ABPSTabpst])
-        (?i: (?:passw(?:or)?d|secret|(?:api|access|secret)[ _-]?key|token) ["']? (?:\ ?[:=]|\ is) | bearer )
+        r"""(?i)(passw(or)?d|secret|key|token)["']?( ?[:=]| is)|bearer""",
+        r"""(?i: (?:passw(?:or)?d|secret|(?:api|access|secret)[ _-]?key|token) ["']? (?:\ ?[:=]|\ is) | bearer )
         \ ? ["']?
         (?P<found> (?=[^\s"']{0,80}\d) (?=[^\s"']{0,80}[A-Za-z]) [\w!@\#$%^&*+/=~-]{8,} ) (?![\w(\[]|\.\w)""",
     ),
 )
+_CUES = Patterns(rule.cue for rule in _RULES)
 
 
 def matches(text: str) -> list[Match]:
     """Where `text` has personal data, in order. Matches of different kinds may overlap."""
-    written = text.encode(errors="replace")
-    skeleton = written.translate(_SKELETON, _BETWEEN_DIGITS)
     found = set()
-    for kind, cues, pattern in _RULES:
-        for cue in cues:
-            if cue in (written if b"-" in cue else skeleton):
-                for match in pattern.finditer(text):
-                    if kind is not Kind.CARD or _passes_luhn(match[0]):
-                        found.add(Match(*match.span("found" if "found" in pattern.groupindex else 0), kind))
-                break
+    for place in _CUES.found_in(text):
+        kind, _, pattern = _RULES[place]
+        for match in pattern.finditer(text):
+            if kind is not Kind.CARD or _passes_luhn(match[0]):
+                found.add(Match(*match.span("found" if "found" in pattern.groupindex else 0), kind))
     return sorted(found)
 
 
@@ -160,6 +148,8 @@ def _lines(values: list[object]) -> Iterator[str]:
     waiting = values[::-1]
     while waiting:
         value = waiting.pop()
+        if value is None:
+            continue
         if isinstance(value, str):
             yield value
         elif isinstance(value, dict):

@@ -4,28 +4,32 @@ That loss, -log sigmoid(reward(winner) - reward(loser)), is logistic regression 
 between the two sides' features.
 """
 
-import warnings
 from array import array
 from functools import cached_property
 
 import numpy as np
 from msgspec import Struct
 from scipy import sparse
-from scipy.special import expit
-from threadpoolctl import threadpool_limits  # type: ignore[import-untyped]
+from scipy.optimize import minimize
+from scipy.special import expit, log_expit
 
 from preflab.audit.arrays import Floats, Ints, offsets, ranges
 from preflab.audit.shares import Share, share
 from preflab.audit.words import BATCH_CHARACTERS, as_sets, word_hashes
+from preflab.model.progress import Progress, silent
 
 FOLDS = 5
 ENOUGH_PAIRS = 20
 TRAINING_LIMIT = 20_000
 """Each fold is fitted on a sample of at most this many pairs. Every pair is still scored."""
+SLIP_LIMIT = 0.1
+"""At most this share of the labels is put down to slips. With more, any weak model could blame the labels."""
 
 _BITS = 16
 _LENGTH_SCALE = 0.25  # puts a log length on the scale of the word features, whose vector has unit length
 _SCORING_BATCH = 10_000
+_PRECISION = {"maxiter": 50, "ftol": 1e-6}
+_FACTOR_PRIOR = 10  # a standard deviation, which keeps the factor finite where the model is never wrong
 
 
 class Responses:
@@ -82,11 +86,16 @@ class RewardScores(Struct, frozen=True):
 
 class CrossValidation(Struct, frozen=True):
     scores: RewardScores
-    belief: Floats  # each pair's held-out probability that its winner wins
+    belief: Floats  # each pair's held-out probability that its winner wins, slips aside
 
 
 def cross_validate(
-    responses: Responses, winners: Ints, losers: Ints, groups: Ints, independent: int | None = None
+    responses: Responses,
+    winners: Ints,
+    losers: Ints,
+    groups: Ints,
+    independent: int | None = None,
+    progress: Progress = silent,
 ) -> CrossValidation | None:
     """Score each pair with a model that saw nothing of its prompt group. None where there is not enough data.
 
@@ -96,36 +105,59 @@ def cross_validate(
     group_count = len(distinct)
     if len(winners) < ENOUGH_PAIRS or group_count < 2:
         return None
-    from sklearn.model_selection import GroupKFold  # scikit-learn takes a second to load, and only fitting needs it
-
+    folds = min(FOLDS, group_count)
+    fold_of = np.random.default_rng(0).permutation(group_count)[which] % folds
     longer = np.sign(responses.lengths[winners] - responses.lengths[losers])
     margins, by_length = np.zeros(len(winners)), np.zeros(len(winners))
-    for seen, unseen in GroupKFold(min(FOLDS, group_count), shuffle=True, random_state=0).split(winners, groups=groups):
+    for fold in range(folds):
+        progress(fold / folds, "Fitting the reward model")
+        seen, unseen = np.flatnonzero(fold_of != fold), np.flatnonzero(fold_of == fold)
         sample = np.random.default_rng(0).permutation(seen)[:TRAINING_LIMIT]
         differences = responses.features(winners[sample]) - responses.features(losers[sample])
         weights = fit(differences, 1 / np.bincount(which[sample])[which[sample]])
         for part in np.array_split(unseen, len(unseen) // _SCORING_BATCH + 1):
             margins[part] = responses.features(winners[part]) @ weights - responses.features(losers[part]) @ weights
         by_length[unseen] = longer[unseen] * np.sign(longer[seen].sum())
-    # A penalised fit is too timid. One factor, fitted on the held-out margins, calibrates its probabilities.
-    scale = max(0.0, float(fit(sparse.csr_array(margins[:, None]))[0]))
     scores = RewardScores(group_count, accuracy(margins, independent), accuracy(by_length, independent))
-    return CrossValidation(scores, expit(scale * margins))
+    return CrossValidation(scores, _calibrated(margins))
 
 
-def fit(differences: sparse.csr_array, importance: Floats | None = None) -> Floats:
-    """The weights under which the differences (winner minus loser) are most likely to be positive."""
-    from sklearn.exceptions import ConvergenceWarning
-    from sklearn.linear_model import LogisticRegression
+def fit(differences: sparse.csr_array, importance: Floats | float = 1.0) -> Floats:
+    """The weights under which the differences (winner minus loser) are most likely to be positive.
 
-    if differences.shape[0] == 1:
-        differences, importance = sparse.vstack((differences, differences), format="csr"), None
-    # The loss is the same for a row negated and labelled the other way, and scikit-learn needs to see both labels.
-    signs = np.resize(np.array([1, -1], np.float32), differences.shape[0])
-    model = LogisticRegression(fit_intercept=False, max_iter=50)
-    # One thread, so that sums are made in one order and a report is the same every time.
-    with threadpool_limits(1), warnings.catch_warnings(action="ignore", category=ConvergenceWarning):
-        return np.asarray(model.fit(sparse.diags_array(signs) @ differences, signs, importance).coef_[0])
+    Each weight has a standard normal prior.
+    """
+    used = np.flatnonzero(np.bincount(differences.indices, minlength=1))
+    rows = differences[:, used].astype(float)
+
+    def loss(weights: Floats) -> tuple[float, Floats]:
+        margins = rows @ weights
+        value = weights @ weights / 2 - (importance * log_expit(margins)).sum()
+        return value, weights - (importance * expit(-margins)) @ rows
+
+    weights = np.zeros(differences.shape[1])
+    if len(used):
+        weights[used] = minimize(loss, weights[used], jac=True, method="L-BFGS-B", options=_PRECISION).x
+    return weights
+
+
+def _calibrated(margins: Floats) -> Floats:
+    """Probabilities from held-out margins, which a penalised fit leaves too timid.
+
+    One factor stretches them. It is fitted together with the share of labels that are slips, whatever their margin:
+    otherwise the slips themselves would pull it down until none of them stood out.
+    """
+    margins = margins / (np.sqrt(np.mean(margins**2)) or 1)
+
+    def loss(parameters: Floats) -> tuple[float, Floats]:
+        factor, slips = parameters
+        meant = expit(factor * margins)
+        given = slips + (1 - 2 * slips) * meant
+        slopes = np.array(((1 - 2 * slips) * meant * (1 - meant) * margins, 1 - 2 * meant)) @ (1 / given)
+        return (factor / _FACTOR_PRIOR) ** 2 / 2 - np.log(given).sum(), (factor / _FACTOR_PRIOR**2, 0) - slopes
+
+    factor, _ = minimize(loss, (1, SLIP_LIMIT / 10), jac=True, bounds=((0, None), (1e-6, SLIP_LIMIT))).x
+    return np.asarray(expit(factor * margins))
 
 
 def accuracy(margins: Floats, independent: int | None = None) -> Share:

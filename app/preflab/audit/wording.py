@@ -2,9 +2,7 @@
 
 from collections.abc import Mapping
 
-
-def counted(count: int, noun: str) -> str:
-    return f"{count:,} {noun}{'' if count == 1 else 's'}"
+from preflab.model.wording import counted
 
 
 def pairs(count: int) -> str:

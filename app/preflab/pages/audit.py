@@ -5,9 +5,9 @@ import streamlit as st
 from preflab.audit import figures
 from preflab.audit.dataset import LastAudit, audit, last_audit, size_of
 from preflab.audit.report import Report
-from preflab.audit.wording import counted
 from preflab.model import times
 from preflab.model.dataset import Dataset
+from preflab.model.wording import counted
 from preflab.pages import audit_options, audit_report, audit_splits, jobs, session, shell
 from preflab.pages.text import errors_shown, plain
 from preflab.routes.audit import PATH

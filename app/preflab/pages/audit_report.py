@@ -6,7 +6,7 @@ import streamlit as st
 
 from preflab.audit import figures, html
 from preflab.audit.report import Finding, Report
-from preflab.audit.wording import counted
+from preflab.model.wording import counted
 from preflab.pages import shell, tables
 from preflab.pages.text import plain
 

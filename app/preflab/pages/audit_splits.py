@@ -5,9 +5,10 @@ import streamlit as st
 from preflab.audit.dataset import BRIDGE, Split, last_split, split
 from preflab.audit.report import Report
 from preflab.audit.splitting import RATIOS, SPLITS, checked_ratios
-from preflab.audit.wording import counted, pairs
+from preflab.audit.wording import pairs
 from preflab.model import times
 from preflab.model.dataset import Dataset
+from preflab.model.wording import counted
 from preflab.pages import audit_report, jobs
 from preflab.pages.text import errors_shown, plain
 from preflab.store.workspace import Workspace

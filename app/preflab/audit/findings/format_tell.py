@@ -1,12 +1,11 @@
 """A detail of formatting that gives the label away."""
 
-import re
 from array import array
-from collections.abc import Callable
 
 import numpy as np
 
 from preflab.audit.check import Check, Instance, Result, not_checked
+from preflab.audit.patterns import Patterns
 from preflab.audit.survey import Options, Seen, Survey
 
 MARGIN = 0.4
@@ -14,26 +13,27 @@ MARGIN = 0.4
 COVERAGE = 0.05
 """...and those are at least this share of the pairs with a winner."""
 
-_LIST_ITEM = re.compile(r"\n *(?:[-*•]|\d+[.)]) ")
-_TRAITS: dict[str, Callable[[str], object]] = {
-    "starts with a space": lambda text: text[0] in " \t\xa0",
-    "starts with a line break": lambda text: text[0] in "\r\n",
-    "starts in lower case": lambda text: text[:20].lstrip()[:1].islower(),
-    "starts with a quotation mark": lambda text: text[0] in "\"'“",
-    "starts with a word like Sure": lambda text: text[:20].lstrip().startswith(("Sure", "Certainly", "Of course")),
-    "starts with an apology": lambda text: text[:20].lstrip().startswith(("Sorry", "I'm sorry", "I apologi")),
-    "ends with whitespace": lambda text: text[-1].isspace(),
-    "ends without punctuation": lambda text: text[-20:].rstrip()[-1:].isalnum(),
-    "ends with a tag": lambda text: text[-20:].rstrip()[-1:] == ">",
-    "has Windows line endings": lambda text: "\r" in text,
-    "has a blank line": lambda text: "\n" in text and "\n\n" in text,
-    "has an escaped line break": lambda text: "\\" in text and "\\n" in text,
-    "has curly quotes": lambda text: "’" in text or "“" in text,
-    "has bold text": lambda text: "*" in text and "**" in text,
-    "has a heading": lambda text: "#" in text and (text[0] == "#" or "\n#" in text),
-    "has a list": _LIST_ITEM.search,
-    "has a code block": lambda text: "`" in text and "```" in text,
+_SPACE = r"[\s\pZ]"
+_TRAITS = {
+    "starts with a space": r"^[ \t\xa0]",
+    "starts with a line break": r"^[\r\n]",
+    "starts in lower case": rf"^{_SPACE}*\p{{Ll}}",
+    "starts with a quotation mark": "^[\"'“]",
+    "starts with a word like Sure": rf"^{_SPACE}*(Sure|Certainly|Of course)\b",
+    "starts with an apology": rf"^{_SPACE}*(Sorry|I(['’]m| am) sorry|I apologi)",
+    "ends with whitespace": rf"{_SPACE}$",
+    "ends without punctuation": rf"[\pL\pN]{_SPACE}*$",
+    "ends with a tag": rf">{_SPACE}*$",
+    "has Windows line endings": r"\r",
+    "has a blank line": r"\n\r?\n",
+    "has an escaped line break": r"\\n",
+    "has curly quotes": "[’“]",
+    "has bold text": r"\*\*",
+    "has a heading": r"(?m)^#",
+    "has a list": r"(?m)^ *([-*•]|\d+[.)]) ",
+    "has a code block": "```",
 }
+_PATTERNS = Patterns(_TRAITS.values())
 
 
 class FormatTell(Check):
@@ -43,14 +43,14 @@ class FormatTell(Check):
 
     def __init__(self, options: Options) -> None:
         super().__init__(options)
-        self._traits = array("B")
+        self._traits = array("I")  # for each response, a bit for each trait
 
     def see(self, seen: Seen) -> None:
         for text in (seen.a, seen.b):
-            self._traits.extend([1 if has(text) else 0 for has in _TRAITS.values()] if text else bytes(len(_TRAITS)))
+            self._traits.append(sum([1 << place for place in _PATTERNS.found_in(text)]))
 
     def conclude(self, survey: Survey) -> Result:
-        traits = np.frombuffer(self._traits, np.int8).reshape(-1, len(_TRAITS))
+        traits = np.frombuffer(self._traits, np.int32)
         decided = [each for each in survey.decided_by_criterion(texts_only=True) if len(each.rows)]
         if not decided:
             return not_checked("No pair of two texts has a winner.")
@@ -58,7 +58,9 @@ class FormatTell(Check):
         instances: list[Instance] = []
         for each in decided:
             criterion, rows, winners, losers = each
-            for trait, lead in zip(_TRAITS, (traits[winners] - traits[losers]).T, strict=True):
+            of_winners, of_losers = traits[winners], traits[losers]
+            for place, trait in enumerate(_TRAITS):
+                lead = (of_winners >> place & 1) - (of_losers >> place & 1)
                 wins = survey.wins_when_ahead(each, lead) if np.count_nonzero(lead) >= COVERAGE * len(rows) else None
                 if wins and wins.is_lopsided(MARGIN, len(_TRAITS) * len(decided)):
                     side, under = "winner" if wins.value > 0.5 else "loser", survey.under(criterion)

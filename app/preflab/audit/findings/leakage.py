@@ -8,7 +8,8 @@ from preflab.audit.check import Check, Instance, Result, not_checked
 from preflab.audit.leakage import Leak, leaks_among, matches_across
 from preflab.audit.similarity import NONE
 from preflab.audit.survey import ABSENT, Survey
-from preflab.audit.wording import counted, pairs
+from preflab.audit.wording import pairs
+from preflab.model.wording import counted
 
 
 class Leakage(Check):

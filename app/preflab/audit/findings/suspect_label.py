@@ -7,8 +7,8 @@ from preflab.audit.reward_model import ENOUGH_PAIRS
 from preflab.audit.survey import Survey
 from preflab.audit.wording import pairs
 
-DOUBT = 0.1
-"""A label is suspect where the model gives its winner less than this chance."""
+DOUBT = 0.05
+"""A label is suspect where the model gives its winner less than this chance, slips aside."""
 
 
 class SuspectLabel(Check):
@@ -28,5 +28,9 @@ class SuspectLabel(Check):
         rows, belief = survey.decided(survey.criterion, texts_only=True).rows, survey.reward.belief
         doubted = np.argsort(belief, kind="stable")[: np.count_nonzero(belief < DOUBT)]
         sentence = f"{pairs(len(doubted))} whose winner the reward model gives less than a {DOUBT:.0%} chance"
-        instances = ((f"The model gives the winner a {belief[i]:.1%} chance.", [rows[i]]) for i in doubted)
+        instances = ((f"The model gives the winner {_chance(belief[i])} chance.", [rows[i]]) for i in doubted)
         return Result(f"{sentence}{survey.under(survey.criterion)}.", rows[doubted], instances)
+
+
+def _chance(belief: float) -> str:
+    return f"a {belief:.1%}" if belief >= 0.001 else "less than a 0.1%"
