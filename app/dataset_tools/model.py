@@ -16,7 +16,8 @@ REASON_LIMIT = 1000
 # fullmatch and [0-9], because `$` accepts a final newline and `\d` the digits of every script.
 _IDENTIFIER = re.compile(r"[A-Za-z0-9_-]{1,64}")
 _TIMESTAMP = re.compile(r"[0-9]{4}-[0-9]{2}-[0-9]{2}T[0-9]{2}:[0-9]{2}:[0-9]{2}Z")
-_FORBIDDEN = re.compile(r"[\x00-\x08\x0b\x0c\x0e-\x1f\ud800-\udfff]")
+# The first control character or surrogate. Passing over the allowed ones is twice as fast as searching for it.
+_FORBIDDEN = re.compile(r"[ -\ud7ff\t\n\r\ue000-\U0010ffff]*+(.)")
 
 
 class Verdict(StrEnum):
@@ -47,9 +48,9 @@ def text(value: object, field: str = "text", limit: int = PROMPT_LIMIT) -> str:
         raise _not_text(value, field)
     if len(value) > limit:
         raise ContractError(field, "too_long", f"{field} has {len(value):,} code points; the limit is {limit:,}.")
-    if found := _FORBIDDEN.search(value):
-        rule, kind = ("control_character", "control character") if found[0] < " " else ("surrogate", "surrogate")
-        raise ContractError(field, rule, f"{field} has the {kind} U+{ord(found[0]):04X} at index {found.start()}.")
+    if found := _FORBIDDEN.match(value):
+        rule, kind = ("control_character", "control character") if found[1] < " " else ("surrogate", "surrogate")
+        raise ContractError(field, rule, f"{field} has the {kind} U+{ord(found[1]):04X} at index {found.start(1)}.")
     if not value or value.isspace():
         raise ContractError(field, "blank", f"{field} must not be blank.")
     return value
@@ -99,15 +100,17 @@ _GUARDS: dict[str, Callable[[object, str], object]] = {
     "created_at": utc_timestamp,
 }
 FIELDS = tuple(_GUARDS)
+_KEYS = _GUARDS.keys()
+_MAPPINGS = (dict, Mapping)  # the first is quicker to test
 
 
 def violations(row: object) -> list[ContractError]:
     """Every rule that `row` breaks, at most one for each field. A valid record has none."""
-    if not isinstance(row, Mapping):
+    if not isinstance(row, _MAPPINGS):
         return [ContractError("", "not_a_mapping", f"A record must be a mapping of nine keys, not {shown(row)}.")]
     found = []
     guards = _GUARDS
-    if row.keys() != _GUARDS.keys():
+    if row.keys() != _KEYS:
         guards = {field: guard for field, guard in _GUARDS.items() if field in row}
         found += [ContractError(key, "missing_key", f"The key {key} is missing.") for key in FIELDS if key not in row]
         found += [
@@ -149,10 +152,10 @@ class Preference:
     @classmethod
     def from_mapping(cls, row: Mapping[str, Any]) -> Self:
         """Build a record from a mapping with exactly the nine keys."""
-        if not isinstance(row, Mapping) or row.keys() != _GUARDS.keys():
+        if not isinstance(row, _MAPPINGS) or row.keys() != _KEYS:
             raise violations(row)[0]
         return cls(**row)
 
     def to_dict(self) -> dict[str, str | int]:
         """A new dict of plain scalars, ready for JSON."""
-        return {**vars(self), "verdict": self.verdict.value}
+        return {**vars(self), "verdict": str(self.verdict)}

@@ -3,6 +3,7 @@
 import ast
 import json
 import re
+from collections.abc import Iterable
 from contextlib import suppress
 from typing import Any
 
@@ -14,6 +15,7 @@ from preflab.importing import limits
 
 STRING = r'"(?:[^"\\\n]++|\\.)*+"'
 
+_NESTED = {dict, list}
 _decode = msgspec.json.Decoder().decode
 _encode = msgspec.json.Encoder().encode
 
@@ -88,16 +90,16 @@ def _strictly(text: str) -> Any:
 
 
 def _check_nesting(value: Any) -> None:
-    level = [value] if type(value) in (dict, list) else []
+    level: Iterable[Any] = value.values() if type(value) is dict else value if type(value) is list else ()
     for _ in range(limits.NESTING):
+        if _NESTED.isdisjoint(map(type, level)):
+            return
         level = [
             inner
             for outer in level
+            if type(outer) in _NESTED
             for inner in (outer.values() if type(outer) is dict else outer)
-            if type(inner) in (dict, list)
         ]
-        if not level:
-            return
     raise _too_deep()
 
 

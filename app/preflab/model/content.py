@@ -48,7 +48,7 @@ class Pair(Struct, frozen=True, omit_defaults=True, gc=False):
 
     @property
     def assets(self) -> list[Asset]:
-        return [asset for asset in (*self.prompt.images, self.a.asset, self.b.asset) if asset]
+        return [*self.prompt.images, *filter(None, (self.a.asset, self.b.asset))]
 
     def swapped(self) -> "Pair":
         return msgspec.structs.replace(self, a=self.b, b=self.a)

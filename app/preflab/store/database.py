@@ -76,7 +76,9 @@ class Database:
         """After many new rows, which PostgreSQL would otherwise plan badly for until it noticed them by itself."""
         if not self.is_sqlite:
             with self._connection() as connection:
-                connection.exec_driver_sql("ANALYZE pairs, pair_keys, judgments, contents (pair_id), notes (judgment_id)")
+                connection.exec_driver_sql(
+                    "ANALYZE pairs, pair_keys, judgments, contents (pair_id), notes (judgment_id)"
+                )
 
     def _begin_writing(self, connection: Connection, durable: bool) -> None:
         if self.is_sqlite:
@@ -151,7 +153,7 @@ def _sqlite_engine(url: URL) -> Engine:
 
 def _refuse_nul(rows: Sequence[Sequence[Any]]) -> None:
     """SQLite could hold it, but the workspace could then never move to PostgreSQL. Free text is stored escaped."""
-    if any("\0" in value for row in rows for value in row if type(value) is str):
+    if any("\0" in value for value in filter(str.__instancecheck__, chain.from_iterable(rows))):
         raise PreflabError(_UNFIT_VALUE)
 
 
@@ -180,8 +182,8 @@ def insert_rows(connection: Connection, table: Table, rows: Sequence[Sequence[An
     if not rows:
         return
     # Python's SQLite driver takes longer over a None than over a text, and most columns of an import have only those.
-    columns = zip(table.columns.keys(), zip(*rows, strict=True), strict=True)
-    used = {name: values for name, values in columns if values.count(None) < len(rows)}
+    columns = zip(table.columns, zip(*rows, strict=True), strict=True)
+    used = {c.name: values for c, values in columns if not c.nullable or values.count(None) < len(rows)}
     target = f"""{table.name} ({", ".join(f'"{name}"' for name in used)})"""
     insert = _insert_by_hundreds if connection.dialect.name == "sqlite" else _copy
     insert(connection, target, list(zip(*used.values(), strict=True)))
