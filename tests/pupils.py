@@ -7,8 +7,8 @@ from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 import msgspec
 
 from preflab.classroom import handing_in, joining
-from preflab.classroom.syllabus import syllabus
 from preflab.classroom.work import Works
+from preflab.course.syllabus import syllabus
 from preflab.people import signin
 
 EXERCISE = "preference-record"

@@ -7,7 +7,7 @@ from concurrent.futures import ThreadPoolExecutor
 
 from preflab.classroom.gradebook import class_csv
 from preflab.classroom.overview import overview
-from preflab.classroom.syllabus import syllabus
+from preflab.course.syllabus import syllabus
 from preflab.failures.case import VALID_RECORD
 from preflab.failures.catalogue import built_in
 from preflab.failures.checking import check

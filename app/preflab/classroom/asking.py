@@ -7,7 +7,7 @@ from msgspec import Struct
 from sqlalchemy import Connection
 
 from preflab.classroom.model_tutor import ModelTutor
-from preflab.classroom.syllabus import check_taught
+from preflab.course.syllabus import check_taught
 from preflab.model import times
 from preflab.model.account import Account, Role
 from preflab.model.errors import NotFound, PreflabError

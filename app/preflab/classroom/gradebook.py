@@ -6,8 +6,8 @@ import io
 from preflab.classroom import standing
 from preflab.classroom.handing_in import whole_class
 from preflab.classroom.overview import in_course_order
-from preflab.classroom.syllabus import syllabus
 from preflab.classroom.work import Work
+from preflab.course.syllabus import syllabus
 from preflab.store.workspace import Workspace
 
 COLUMNS = (

@@ -6,8 +6,8 @@ from datetime import timedelta
 import msgspec
 from msgspec import Struct
 
-from preflab.classroom.syllabus import check_taught, title_of
 from preflab.classroom.work import Work, Works
+from preflab.course.syllabus import check_taught, title_of
 from preflab.model import times
 from preflab.model.account import Account, Role
 from preflab.model.errors import NotFound, PreflabError

@@ -6,8 +6,8 @@ from msgspec import Struct
 
 from preflab.classroom import standing
 from preflab.classroom.handing_in import whole_class
-from preflab.classroom.syllabus import Listed, syllabus, title_of
 from preflab.classroom.work import Work, Works
+from preflab.course.syllabus import Listing, syllabus, title_of
 from preflab.model import times
 from preflab.store.workspace import Workspace
 
@@ -83,7 +83,7 @@ def _cell(result: standing.Result | None) -> Cell | None:
 class _Tally:
     """One exercise's failures, in runs of its present version."""
 
-    def __init__(self, exercise: Listed) -> None:
+    def __init__(self, exercise: Listing) -> None:
         self._exercise = exercise
         self._ever: Counter[str] = Counter()
         self._still: Counter[str] = Counter()

@@ -5,8 +5,8 @@ from datetime import datetime
 
 from msgspec import Struct
 
-from preflab.classroom.syllabus import Listed
 from preflab.classroom.work import Mode, PracticeRun, Receipt, Work
+from preflab.course.syllabus import Listing
 
 
 class Result(Struct, frozen=True):
@@ -43,11 +43,11 @@ def guidance_used(work: Work) -> list[str]:
     return [words for words, happened in used.items() if happened]
 
 
-def browser_practice(work: Work, exercise: Listed | None) -> Result | None:
+def browser_practice(work: Work, exercise: Listing | None) -> Result | None:
     return _telling([_of_run(work, run, exercise) for run in work.practice])
 
 
-def local_evidence(work: Work, exercise: Listed | None) -> Result | None:
+def local_evidence(work: Work, exercise: Listing | None) -> Result | None:
     return _telling([_of_receipt(work, receipt, exercise) for receipt in work.receipts])
 
 
@@ -58,13 +58,13 @@ def _telling(results: list[Result]) -> Result | None:
     return max(results, key=lambda result: result.time, default=None)
 
 
-def _of_run(work: Work, run: PracticeRun, exercise: Listed | None) -> Result:
+def _of_run(work: Work, run: PracticeRun, exercise: Listing | None) -> Result:
     doubts = ("another version of the exercise",) if exercise and run.version != exercise.version else ()
     after_solution = run.after_solution or work.had_solution(run.time)
     return Result(run.passed, run.total, run.mode, after_solution, run.support, doubts, run.time)
 
 
-def _of_receipt(work: Work, receipt: Receipt, exercise: Listed | None) -> Result:
+def _of_receipt(work: Work, receipt: Receipt, exercise: Listing | None) -> Result:
     outcomes = {result.name: result.outcome for result in receipt.results}
     current = exercise if exercise and exercise.version == receipt.exercise_version else None
     doubts = {

@@ -1,10 +1,11 @@
-"""An exercise as the Practice and Progress pages are given it: its Markdown rendered, and its code as text."""
+"""An exercise as the Practice page is given it: its Markdown rendered, and its code as text."""
 
 from typing import Any
 
-from preflab.course.checker.attempt import rule_and_repair
-from preflab.course.checker.receipt import digest
-from preflab.course.exercise import Exercise, check_docstrings
+from msgspec import structs
+
+from preflab.course.exercise import Exercise
+from preflab.course.syllabus import listing
 from preflab.rendering.markdown import markdown
 
 
@@ -13,24 +14,10 @@ def prose(text: str) -> str:
     return markdown(text).replace("<br>\n", "\n")
 
 
-def listing(exercise: Exercise) -> dict[str, Any]:
-    """Enough to name an exercise, and to tell whether a learner's results are for today's checks."""
-    outline = exercise.outline
-    return {
-        "name": exercise.name,
-        "title": outline.title,
-        "summary": outline.summary,
-        "version": outline.version,
-        "group": outline.group,
-        "rules": {name: rule_and_repair(docstring)[0] for name, docstring in check_docstrings(exercise).items()},
-        "checks_sha256": digest(exercise.checks.encode()),
-    }
-
-
 def lesson(exercise: Exercise) -> dict[str, Any]:
     """Hints and solutions are included, since fetching one later would tell the server that it had been opened."""
     outline, hints = exercise.outline, exercise.outline.hints
-    return listing(exercise) | {
+    return structs.asdict(listing(exercise)) | {
         "refresh": outline.refresh,
         "sections": {heading: prose(text) for heading, text in exercise.sections.items()},
         "task_text": exercise.sections["Task"],

@@ -4,7 +4,7 @@ import streamlit as st
 
 from preflab.classroom import asking
 from preflab.classroom.model_tutor import ModelTutor
-from preflab.classroom.syllabus import title_of
+from preflab.course.syllabus import title_of
 from preflab.model import times
 from preflab.pages.text import errors_shown, plain
 from preflab.store.questions import Question

@@ -7,7 +7,7 @@ import streamlit as st
 
 from preflab.classroom import handing_in, joining
 from preflab.classroom.overview import overview
-from preflab.classroom.syllabus import syllabus, title_of
+from preflab.course.syllabus import syllabus, title_of
 from preflab.model import times
 from preflab.model.account import Role
 from preflab.pages import class_inbox, session, widgets

@@ -5,7 +5,7 @@ from contextlib import suppress
 import streamlit as st
 
 from preflab.classroom import handing_in
-from preflab.classroom.syllabus import syllabus
+from preflab.course.syllabus import syllabus
 from preflab.model.errors import Unavailable
 from preflab.pages import session, widgets
 

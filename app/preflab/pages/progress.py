@@ -2,11 +2,11 @@
 
 import streamlit as st
 
+from preflab.course.syllabus import syllabus
 from preflab.pages import hand_in, widgets
-from preflab.pages.practice import listed_course
 
 
 def show() -> None:
     st.title("Progress", anchor=False)
     hand_in.show()
-    widgets.mount("progress", {"course": listed_course()})
+    widgets.mount("progress", {"course": list(syllabus().values())})

@@ -1,6 +1,8 @@
 // The instructor's tables, as classroom/overview.py words them, and one learner's work on request.
 import { type Work, openDialog, workStyle, workView } from "../classroom/work";
-import { type Listing, button, courseStyle, moment } from "../lib/course";
+import { button } from "../lib/controls";
+import { type Listing, courseStyle } from "../lib/course";
+import { moment } from "../lib/time";
 import { failureInWords } from "../lib/trouble";
 import { type Child, type Host, addStyles, fill, h, post } from "../lib/widget";
 import style from "./table.css";

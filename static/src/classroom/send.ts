@@ -1,7 +1,8 @@
 // Sending the tutor's question, and reading the replies. Only `send` carries anything of the learner's.
 import { contentStyle, rendered } from "../lib/content";
-import { button, moment } from "../lib/course";
+import { button } from "../lib/controls";
 import { addGuidance } from "../lib/records";
+import { moment } from "../lib/time";
 import { failureInWords } from "../lib/trouble";
 import { fill, h, post } from "../lib/widget";
 import style from "./send.css";

@@ -1,7 +1,9 @@
 // The course at a glance: its exercises, and the kit.
 import { contentStyle, rendered } from "../lib/content";
-import { type Listing, courseStyle, lessonUrl, pageLink, storageWarning } from "../lib/course";
+import { pageLink } from "../lib/controls";
+import { type Listing, courseStyle, lessonUrl } from "../lib/course";
 import { recordOf } from "../lib/records";
+import { storageWarning } from "../lib/saving";
 import { type Host, addStyles, fill, h } from "../lib/widget";
 import style from "./overview.css";
 

@@ -1,5 +1,5 @@
 // The form for a homework file, and its two downloads.
-import { download } from "../lib/course";
+import { download } from "../lib/controls";
 import { failureInWords } from "../lib/trouble";
 import { fill, h, post } from "../lib/widget";
 import type { Lab } from "./deck";

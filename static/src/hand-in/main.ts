@@ -1,7 +1,9 @@
 // Hand in: choose exercises, see exactly what will be sent, and confirm.
 import { openDialog, workOf, workStyle, workView } from "../classroom/work";
-import { type Listing, button, courseStyle, moment } from "../lib/course";
+import { button } from "../lib/controls";
+import { type Listing, courseStyle } from "../lib/course";
 import { recordOf } from "../lib/records";
+import { moment } from "../lib/time";
 import { failureInWords } from "../lib/trouble";
 import { type Host, addStyles, fill, h, post } from "../lib/widget";
 

@@ -1,5 +1,5 @@
 // Where code is run: the buttons, and the panes that answer them.
-import { button } from "../lib/course";
+import { button } from "../lib/controls";
 import { addPractice } from "../lib/records";
 import { fill, h } from "../lib/widget";
 import type { Trace } from "../worker/protocol";

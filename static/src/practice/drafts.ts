@@ -1,9 +1,10 @@
 // The editor, and the files that it holds. Every edit is stored at once, and no code is ever thrown away unasked.
-import { button, moment } from "../lib/course";
+import { button } from "../lib/controls";
 import { type Editor, createEditor } from "../lib/editor";
 import type { Draft, Mode } from "../lib/record-formats";
 import { onRecordsChange } from "../lib/record-storage";
 import { discardSetAside, draftOf, recordOf, replaceDraft, saveDraft } from "../lib/records";
+import { moment } from "../lib/time";
 import { type Child, fill, h } from "../lib/widget";
 import type { Problem } from "../worker/protocol";
 import type { Lesson } from "./lesson-data";

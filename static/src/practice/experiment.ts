@@ -1,6 +1,6 @@
 // One controlled change: predict each outcome, then see what Python really does.
 import { rendered } from "../lib/content";
-import { button } from "../lib/course";
+import { button } from "../lib/controls";
 import { fill, h } from "../lib/widget";
 import type { Bench } from "./bench";
 import type { Lesson } from "./lesson-data";

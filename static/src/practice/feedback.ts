@@ -1,6 +1,6 @@
 // What a run of the checks has to teach.
 import { rendered } from "../lib/content";
-import { button } from "../lib/course";
+import { button } from "../lib/controls";
 import type { Mode } from "../lib/record-formats";
 import { type Child, h } from "../lib/widget";
 import type { Failure, Problem, Result } from "../worker/protocol";

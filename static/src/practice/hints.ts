@@ -1,6 +1,6 @@
 // Three hints, one at a time, and then the worked solution. Opening any of them is recorded as guidance.
 import { rendered } from "../lib/content";
-import { button } from "../lib/course";
+import { button } from "../lib/controls";
 import { onRecordsChange } from "../lib/record-storage";
 import { addGuidance, hasOpened, recordOf } from "../lib/records";
 import { type Child, fill, h } from "../lib/widget";

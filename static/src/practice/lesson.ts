@@ -1,6 +1,7 @@
 // The parts of a lesson, in order. All of it can be read without starting Python.
 import { rendered } from "../lib/content";
-import { type Listing, button, lessonUrl, pageLink } from "../lib/course";
+import { button, pageLink } from "../lib/controls";
+import { type Listing, lessonUrl } from "../lib/course";
 import { type Child, h } from "../lib/widget";
 import type { Bench } from "./bench";
 import { experiment } from "./experiment";

@@ -1,6 +1,8 @@
 // A lesson on the left, and the bench on which its code is written and run on the right.
 import { contentStyle } from "../lib/content";
-import { type Listing, courseStyle, goTo, lessonUrl, pageLink, storageWarning } from "../lib/course";
+import { goTo, pageLink } from "../lib/controls";
+import { type Listing, courseStyle, lessonUrl } from "../lib/course";
+import { storageWarning } from "../lib/saving";
 import { type Host, addStyles, fill, h } from "../lib/widget";
 import { Bench } from "./bench";
 import benchStyle from "./bench.css";

@@ -1,6 +1,6 @@
 // Questions that a learner answers in their own words. None is scored.
 import { rendered } from "../lib/content";
-import { button } from "../lib/course";
+import { button } from "../lib/controls";
 import type { Note } from "../lib/record-formats";
 import { onRecordsChange } from "../lib/record-storage";
 import { addGuidance, hasOpened, recordOf, saveNote } from "../lib/records";

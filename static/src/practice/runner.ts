@@ -1,5 +1,5 @@
 // Gives Python one job at a time, and shows its state and what it prints.
-import { button } from "../lib/course";
+import { button } from "../lib/controls";
 import { fill, h } from "../lib/widget";
 import type { Jobs } from "../worker/protocol";
 import { Ended, type Listener, type Python } from "./python";

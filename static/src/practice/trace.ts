@@ -1,5 +1,5 @@
 // Steps forward and back through a recorded run, showing the line and the variables.
-import { button } from "../lib/course";
+import { button } from "../lib/controls";
 import { type Editor, createEditor } from "../lib/editor";
 import { fill, h } from "../lib/widget";
 import type { Trace } from "../worker/protocol";

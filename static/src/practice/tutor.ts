@@ -1,6 +1,6 @@
 // Asking a tutor. The question is drafted and edited here, and leaves only by the learner's own act.
 import { sender } from "../classroom/send";
-import { button } from "../lib/course";
+import { button } from "../lib/controls";
 import { addGuidance } from "../lib/records";
 import { h } from "../lib/widget";
 import type { Context } from "./lesson";

@@ -1,7 +1,8 @@
 // An exercise's three records, each in words. They are shown side by side, and never added up.
-import { type Listing, moment } from "../lib/course";
+import type { Listing } from "../lib/course";
 import type { ExerciseRecord, Guidance, Mode, PracticeRun, Receipt } from "../lib/record-formats";
 import { hadSolution } from "../lib/records";
+import { moment } from "../lib/time";
 import { type Child, h } from "../lib/widget";
 
 const MODES: Record<Mode, string> = { guided: "Guided stub", independent: "Independent stub" };

@@ -1,7 +1,9 @@
 // Files in and out. They are read and written by the browser itself, and never pass through the server.
-import { type Listing, button, download, saveEverything } from "../lib/course";
+import { button, download } from "../lib/controls";
+import type { Listing } from "../lib/course";
 import { Unreadable, readRecordFile } from "../lib/record-formats";
 import { addReceipt, restore } from "../lib/records";
+import { saveEverything } from "../lib/saving";
 import { fill, h } from "../lib/widget";
 import { report } from "./report";
 import { storedRows } from "./table";

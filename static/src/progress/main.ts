@@ -1,6 +1,8 @@
 // The Progress page, section by section.
-import { type Listing, courseStyle, lessonUrl, pageLink, storageWarning } from "../lib/course";
+import { pageLink } from "../lib/controls";
+import { type Listing, courseStyle, lessonUrl } from "../lib/course";
 import { onRecordsChange } from "../lib/record-storage";
+import { storageWarning } from "../lib/saving";
 import { type Host, addStyles, fill, h } from "../lib/widget";
 import { filesSection } from "./files";
 import style from "./progress.css";

@@ -1,6 +1,6 @@
 // Everything on the Progress page, with the code and the self-review, as one HTML file to read or print.
-import { moment } from "../lib/course";
 import type { Draft } from "../lib/record-formats";
+import { moment } from "../lib/time";
 import { type Child, h } from "../lib/widget";
 import style from "./report.css";
 import { type Row, recordsTable } from "./table";

@@ -1,5 +1,5 @@
 // Browse's list of pairs. As one element it draws several times faster than a row of Streamlit's for each pair.
-import { pageLink } from "../lib/course";
+import { pageLink } from "../lib/controls";
 import { type Host, addStyles, fill, h } from "../lib/widget";
 import style from "./results.css";
 

@@ -6,7 +6,7 @@ import pytest
 from preflab.classroom import asking, handing_in, joining
 from preflab.classroom.gradebook import class_csv
 from preflab.classroom.overview import overview
-from preflab.classroom.syllabus import syllabus
+from preflab.course.syllabus import syllabus
 from preflab.model.account import Account, Role
 from preflab.model.errors import NotAllowed, NotFound, PreflabError
 from tests.pupils import EXERCISE, checks, guidance, hand_in, joined, practice_run, receipt
