@@ -49,6 +49,8 @@ SAVED = {
     "array-called.jsonl": ARRAY,
     "bom-array.json": ARRAY.encode("utf-8-sig"),
     "indented-objects.json": "\n".join(json.dumps(row, indent=2) for row in ROWS),
+    "wrapped.json": json.dumps({"data": ROWS}),
+    "wrapped-and-indented.json.gz": gzip.compress(json.dumps({"my pairs": ROWS}, indent=2).encode("utf-16")),
     "packed.jsonl.gz": gzip.compress(JSONL.encode()),
     "plain.csv": CSV,
     "bom.csv": CSV.encode("utf-8-sig"),
@@ -130,6 +132,13 @@ def test_a_bad_item_of_an_array_costs_only_itself_but_an_array_cut_short_is_refu
     assert (len(found.entries), found.faults) == (2, [(2, "", "bad_json"), (3, "", "not_a_mapping")])
     with pytest.raises(PreflabError, match=r"Item 2.*cut short"):
         read(f"[{good}, {good[:-5]}", name="t.json")
+
+
+def test_a_row_that_opens_with_a_list_is_no_wrapper(read):
+    row = {side: [user("2+3?"), assistant(side)] for side in ("chosen", "rejected")}
+    assert texts(read(row).entry)[1] == texts(read(json.dumps(row, indent=2)).entry)[1] == [assistant("chosen")]
+    found = read(json.dumps(row)[:60] + "\n" + jsonl([row, row]))
+    assert (len(found.entries), found.faults) == (2, [(1, "", "bad_json")])
 
 
 def test_a_bad_row_of_a_table_keeps_its_line_and_every_character(read):

@@ -1,7 +1,8 @@
-"""JSON: one object on each line, an array of objects, or indented objects one after another."""
+"""JSON: one object on each line, an array of objects (perhaps under a key), or indented objects one after another."""
 
 import json
 import re
+from collections import deque
 from collections.abc import Iterator
 from typing import BinaryIO, TextIO
 
@@ -17,23 +18,42 @@ _TO_BRACKET = re.compile(rf'(?:[^"\[\]{{}}]++|{STRING})*+')
 _TO_COMMA = re.compile(rf'(?:[^"\[\]{{}},]++|{STRING})*+')
 _GAP = re.compile(r"[\s,\ufeff]*+")
 _OPENS_ARRAY = re.compile(r"[\s\ufeff]*\[(?![^\n]*\][ \t]*\n\s*[\[{])")  # unless it is only the first of several lines
+_OPENS_WRAPPER = re.compile(rf"[\s\ufeff]*\{{\s*{STRING}\s*:\s*\[")
 _OPENS_INDENTED = re.compile(r'[\s\ufeff]*\{[ \t]*\n\s*"')
 
 
 def rows(stream: BinaryIO, sample: bytes, hints: Hints) -> Iterator[RawRow | Refusal]:
     # JSON is Unicode by its standard, so there is no code page to guess.
     with decoded(stream, hints.options.encoding or json.detect_encoding(sample), newline=None) as text:
-        start = text.read(2**16)
-        text.seek(0)
-        array = _OPENS_ARRAY.match(start)
-        if array or _OPENS_INDENTED.match(start):
-            text.read(array.end() if array else 0)
-            for number, item in enumerate(_Items(text, in_array=bool(array)), 1):
+        if (items := _items_in(text)) is not None:
+            for number, item in enumerate(items, 1):
                 yield parsed(number, item)
         else:
             for number, line in enumerate(lines(text), 1):
                 if line and not line.isspace():
                     yield parsed(number, line.removesuffix("\n"))
+
+
+def _items_in(text: TextIO) -> "_Items | None":
+    """None where each line is a row."""
+    start = text.read(2**16)
+    text.seek(0)
+    if array := _OPENS_ARRAY.match(start):
+        return _Items(text, array.end(), "]")
+    if (wrapper := _OPENS_WRAPPER.match(start)) and _holds_only_an_array(text, wrapper.end()):
+        return _Items(text, wrapper.end(), "]}")
+    return _Items(text, 0, "") if _OPENS_INDENTED.match(start) else None
+
+
+def _holds_only_an_array(text: TextIO, start: int) -> bool:
+    """A row may open as `{"data": [...]}` does, so only what follows the array tells them apart."""
+    try:
+        deque(_Items(text, start, "]}"), maxlen=0)
+    except PreflabError:
+        return False
+    finally:
+        text.seek(0)
+    return True
 
 
 def parsed(number: int, text: str) -> RawRow | Refusal:
@@ -54,9 +74,10 @@ def parsed(number: int, text: str) -> RawRow | Refusal:
 class _Items:
     """The text of each item. Only brackets and strings are followed, so that a fault in one item spares the rest."""
 
-    def __init__(self, text: TextIO, in_array: bool) -> None:
+    def __init__(self, text: TextIO, start: int, closing: str) -> None:
+        text.read(start)
         self._text = text
-        self._in_array = in_array
+        self._closing = closing
         self._buffer = ""
         self._at = 0
         self._count = 0
@@ -71,9 +92,10 @@ class _Items:
             yield self._buffer[self._at : end]
             self._at = end
             self._count += 1
-        self._at += 1
-        if self._in_array and not first:
-            raise self._broken("is missing, and so is the array's closing bracket: the file is cut short")
+        for bracket in self._closing:
+            if self._next_character() != bracket:
+                raise self._broken("is missing, and so is the array's closing bracket: the file is cut short")
+            self._at += 1
         if self._next_character():
             raise self._broken("follows the closing bracket. Put every row in one array, or each on its own line")
 
