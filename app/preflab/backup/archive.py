@@ -11,13 +11,14 @@ import msgspec
 from msgspec import Struct
 
 from preflab.model.errors import PreflabError
-from preflab.model.progress import Progress
 
 FORMAT = 1
 MANIFEST = "backup.json"
 DATABASE = "preflab.db"
 FOLDERS = ("assets", "releases")
+CHUNK = 2**22
 
+_ENCRYPTED = 0x1
 _SHOWN_TABLES = ("datasets", "pairs", "judgments", "accounts", "releases")
 
 
@@ -61,10 +62,6 @@ def is_kept_file(name: str) -> bool:
     return len(parts) > 1 and parts[0] in FOLDERS and is_plain
 
 
-def part_of(progress: Progress, start: float, end: float) -> Progress:
-    return lambda done, step: progress(start + done * (end - start), step)
-
-
 @contextmanager
 def opened(path: Path) -> Iterator[tuple[ZipFile, Manifest]]:
     """A backup to read. Damage that shows only when a member is read is put into words too."""
@@ -72,6 +69,8 @@ def opened(path: Path) -> Iterator[tuple[ZipFile, Manifest]]:
         with ZipFile(path) as archive:
             if not {MANIFEST, DATABASE} <= set(archive.namelist()):
                 raise PreflabError(f"{path} is a zip file, but not a preflab backup.")
+            if any(member.flag_bits & _ENCRYPTED for member in archive.infolist()):
+                raise PreflabError(f"{path} has a password. Unpack it, and zip its contents again without one.")
             text = archive.read(MANIFEST)
             if msgspec.json.decode(text, type=_Versioned).preflab_backup > FORMAT:
                 raise PreflabError(f"{path} was made by a newer preflab. Upgrade preflab to restore it.")

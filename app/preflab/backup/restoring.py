@@ -6,7 +6,8 @@ from pathlib import Path
 from zipfile import BadZipFile, ZipFile
 
 from preflab.backup import archive
-from preflab.backup.archive import Contents, Manifest, part_of
+from preflab.backup.archive import Contents, Manifest
+from preflab.exporting.stages import part_of
 from preflab.model.account import Role
 from preflab.model.errors import PreflabError
 from preflab.model.progress import Progress, silent
@@ -14,8 +15,6 @@ from preflab.store import accounts, copying, events, migrate, schema, sources
 from preflab.store.database import Database
 from preflab.store.files import whole_file
 from preflab.store.workspace import Workspace
-
-_CHUNK = 2**22
 
 
 def restore(
@@ -69,7 +68,7 @@ def _unpack(packed: ZipFile, manifest: Manifest, folder: Path, progress: Progres
     for name in (archive.DATABASE, *names):
         (folder / name).parent.mkdir(parents=True, exist_ok=True)
         with packed.open(name) as source, whole_file(folder / name) as draft, draft.open("wb") as target:
-            while chunk := source.read(_CHUNK):
+            while chunk := source.read(archive.CHUNK):
                 done += target.write(chunk)
                 progress(done / total, "Unpacking")
     return names

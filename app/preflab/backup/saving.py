@@ -9,17 +9,16 @@ from zipfile import ZIP_DEFLATED, ZIP_STORED, ZipFile
 import msgspec
 
 from preflab.backup import archive
-from preflab.backup.archive import Contents, Manifest, part_of
+from preflab.backup.archive import Contents, Manifest
+from preflab.exporting.stages import part_of
 from preflab.model import times
 from preflab.model.account import Role
 from preflab.model.errors import PreflabError
 from preflab.model.progress import Progress, silent
 from preflab.store import copying, events, releases, schema, tables
 from preflab.store.database import Database, next_id
-from preflab.store.files import whole_file
+from preflab.store.files import flush_folder, whole_file
 from preflab.store.workspace import Workspace
-
-_CHUNK = 2**22
 
 
 def back_up(workspace: Workspace, file: str | Path, progress: Progress = silent) -> Contents:
@@ -47,6 +46,7 @@ def back_up(workspace: Workspace, file: str | Path, progress: Progress = silent)
         with workspace.write() as connection:
             events.log(connection, actor, "backup", None, **detail)
         Path(staging, "backup.zip").replace(path)
+        flush_folder(path.parent)
     return Contents.of(path, manifest)
 
 
@@ -83,8 +83,9 @@ def _pack(path: Path, manifest: Manifest, database: Path, files: dict[str, Path]
     with ZipFile(path, "w", compresslevel=1) as packed:
         packed.writestr(archive.MANIFEST, msgspec.json.format(msgspec.json.encode(manifest)))
         for name, member in members.items():
-            packed.compression = ZIP_STORED if "assets/" in name else ZIP_DEFLATED  # media are compressed already
+            is_compressed = "assets/" in name or name.endswith(".parquet")
+            packed.compression = ZIP_STORED if is_compressed else ZIP_DEFLATED
             with member.open("rb") as source, packed.open(name, "w", force_zip64=True) as target:
-                while chunk := source.read(_CHUNK):
+                while chunk := source.read(archive.CHUNK):
                     done += target.write(chunk)
                     progress(done / total, "Packing")

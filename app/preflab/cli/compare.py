@@ -2,7 +2,7 @@ from pathlib import Path
 
 import click
 
-from preflab.cli.common import json_option, open_workspace, report, workspace_option
+from preflab.cli.common import json_option, open_workspace, progress_line, report, workspace_option
 from preflab.model.errors import PreflabError
 
 
@@ -21,10 +21,11 @@ def command(old: str, new: str, dataset: str | None, folder: Path | None, as_jso
     """
     from preflab.release.comparison import compare, compare_kept
 
-    if dataset is None:
-        result = compare(Path(old), Path(new))
-    elif old.isdecimal() and new.isdecimal():
-        result = compare_kept(open_workspace(folder), dataset, int(old), int(new))
-    else:
+    if dataset is not None and not (old.isdecimal() and new.isdecimal()):
         raise PreflabError("With --dataset, give the numbers of two releases. `preflab releases` lists them.")
+    with progress_line() as progress:
+        if dataset is None:
+            result = compare(Path(old), Path(new), progress)
+        else:
+            result = compare_kept(open_workspace(folder), dataset, int(old), int(new), progress)
     report(as_json, result, "\n".join([f"From release {result.old} to release {result.new}:", *result.lines()]))

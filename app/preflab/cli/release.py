@@ -49,5 +49,6 @@ def command(
     else:
         from preflab.release.history import write_again
 
-        manifest = write_again(open_workspace(folder), dataset, again, out)
+        with progress_line() as progress:
+            manifest = write_again(open_workspace(folder), dataset, again, out, progress)
     report(as_json, manifest, "\n".join([f"Wrote release {manifest.number} to {out}.", *manifest.lines()]))

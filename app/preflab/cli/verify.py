@@ -3,7 +3,7 @@ from pathlib import Path
 
 import click
 
-from preflab.cli.common import json_option, report
+from preflab.cli.common import json_option, progress_line, report
 
 
 @click.command("verify")
@@ -18,7 +18,8 @@ def command(release: Path, as_json: bool) -> None:
     """
     from preflab.release.verification import verify
 
-    result = verify(release)
+    with progress_line() as progress:
+        result = verify(release, progress)
     manifest = result.manifest
     if manifest and not result.faults:
         words = f"Release {manifest.number} of {manifest.dataset} is intact. Its digest: {manifest.digest}"

@@ -21,13 +21,12 @@ from preflab.model.outcome import Outcome, Status
 from preflab.model.progress import Progress, silent
 
 _NO_OUTCOME_YET = (Status.UNLABELLED, Status.PENDING)
-_LENGTH = struct.Struct("<Q")
+_HEAD = struct.Struct("<IQ")  # of an example in the spool: its split's number, and its length
 
 
 class Example(Struct, gc=False):
     id: int
     pair: Pair  # with the winner as `a`
-    split: str | None
     twin_key: bytes
 
     @property
@@ -79,6 +78,7 @@ class Examples:
         self.shape = Shape()
         self._criterion, self._ledger, self._split = criterion, ledger, split
         self._outcomes: dict[bytes, object] = {}
+        self._splits: dict[str | None, int] = {}
         self._twinned: set[bytes] = set()
         self._conflicting: set[bytes] = set()
         self._spool = tempfile.TemporaryFile(dir=scratch, buffering=1 << 20)  # noqa: SIM115
@@ -102,8 +102,9 @@ class Examples:
         elif fault:
             self._ledger.withhold(case.id, fault)
         else:
-            encoded = _encode(Example(case.id, pair, case.split, key))
-            self._spool.write(_LENGTH.pack(len(encoded)) + encoded)
+            encoded = _encode(Example(case.id, pair, key))
+            number = self._splits.setdefault(case.split, len(self._splits))
+            self._spool.write(_HEAD.pack(number, len(encoded)) + encoded)
 
     def compare(self, case: Case) -> tuple[Outcome, Pair, bytes]:
         """Let a pair contradict its twins, even if it is not added itself."""
@@ -122,14 +123,7 @@ class Examples:
     def of(self, split: str | None = None, progress: Progress = silent) -> Iterator[Example]:
         """One split's examples, or all. Call it once for each, after the last `add`."""
         written: set[bytes] = set()
-        size = self._spool.seek(0, os.SEEK_END)
-        self._spool.seek(0)
-        for number, head in enumerate(iter(lambda: self._spool.read(_LENGTH.size), b"")):
-            if number % 2000 == 0:
-                progress(self._spool.tell() / size, "Writing pairs")
-            example = _decode(self._spool.read(*_LENGTH.unpack(head)))
-            if not is_in(example.split, split):
-                continue
+        for example in self._spooled(split, progress):
             if example.twin_key in self._conflicting:
                 self._ledger.withhold(example.id, "twin_conflict")
             elif example.twin_key in written:
@@ -138,6 +132,19 @@ class Examples:
                 if example.twin_key in self._twinned:
                     written.add(example.twin_key)
                 yield example
+
+    def _spooled(self, split: str | None, progress: Progress) -> Iterator[Example]:
+        wanted = {number for name, number in self._splits.items() if is_in(name, split)}
+        size = self._spool.seek(0, os.SEEK_END)
+        self._spool.seek(0)
+        for done, head in enumerate(iter(lambda: self._spool.read(_HEAD.size), b"")):
+            if done % 2000 == 0:
+                progress(self._spool.tell() / size, "Writing pairs")
+            number, length = _HEAD.unpack(head)
+            if number in wanted:
+                yield _decode(self._spool.read(length))
+            else:
+                self._spool.seek(length, os.SEEK_CUR)
 
 
 _encode = msgspec.json.Encoder().encode

@@ -9,16 +9,17 @@ from sqlalchemy import Connection
 from preflab.exporting import selection
 from preflab.exporting.asset_files import AssetFiles
 from preflab.exporting.containers import CONTAINERS
+from preflab.exporting.drafts import whole_export
 from preflab.exporting.examples import Examples
 from preflab.exporting.format import Context, TrainingFormat
 from preflab.exporting.formats import FORMATS
 from preflab.exporting.ledger import Ledger, explained
+from preflab.exporting.stages import part_of
 from preflab.exporting.table import Container
 from preflab.model.dataset import Case, Dataset
 from preflab.model.errors import PreflabError
 from preflab.model.progress import Progress, silent
 from preflab.store import datasets, guidelines, sources, standings
-from preflab.store.files import whole_file
 from preflab.store.workspace import Workspace
 
 
@@ -99,18 +100,15 @@ def export_file(
             _criterion(connection, dataset, choice),
             choice.all_judgments,
         )
-        reading = 0.5 if is_training else 1  # a training format is written only once every pair has been read
-        cases = selection.unrestricted(
-            connection, dataset, context.ledger, lambda done, step: progress(reading * done, step)
-        )
+        reading = 0.75 if is_training else 1  # a training format is written only once every pair has been read
+        cases = selection.unrestricted(connection, dataset, context.ledger, part_of(progress, 0, reading))
         try:
-            out.parent.mkdir(parents=True, exist_ok=True)
             if isinstance(layout, TrainingFormat):
-                _write_examples(layout, cases, choice, context, out, workspace.scratch, progress)
+                _write_examples(layout, cases, choice, context, out, workspace.scratch, part_of(progress, reading, 1))
             else:
-                with whole_file(out) as draft:
-                    table = layout.table(_in_split(cases, choice.split, context.ledger), context)
-                    table.write(container, draft, context.ledger, context.files)
+                with whole_export(out) as draft:
+                    cases = _in_split(cases, choice.split, context.ledger)
+                    layout.table(context).write(cases, container, draft, context.ledger, context.files)
         except OSError as error:
             raise PreflabError(f"{out} could not be written: {error.strerror or error}.") from error
     ledger = context.ledger
@@ -157,15 +155,13 @@ def _write_examples(
     progress: Progress,
 ) -> None:
     assert context.criterion
-    with whole_file(out) as draft, Examples(context.criterion, context.ledger, scratch, choice.split) as examples:
-        draft.touch()  # so that a folder which cannot be written is found out at once
+    with whole_export(out) as draft, Examples(context.criterion, context.ledger, scratch, choice.split) as examples:
         for case in cases:
             examples.add(case)
         examples.shape.messages |= choice.chat
         companions = layout.companions(out, examples.shape)
-        winners = examples.of(progress=lambda done, step: progress(0.5 + done / 2, step))
-        table = layout.table(winners, examples.shape, context)
-        table.write(context.container, draft, context.ledger, context.files)
+        table = layout.table(examples.shape, context)
+        table.write(examples.of(progress=progress), context.container, draft, context.ledger, context.files)
         for path, content in companions.items():
-            with whole_file(path) as companion:
+            with whole_export(path) as companion:
                 companion.write_bytes(content)

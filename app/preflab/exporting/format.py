@@ -1,6 +1,6 @@
 """What a module in `formats/` defines, and what it is given."""
 
-from collections.abc import Callable, Iterable, Mapping
+from collections.abc import Callable, Mapping
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -26,7 +26,7 @@ class TrainingFormat:
     """Is given only the pairs that are fit to train on."""
 
     about: str
-    table: Callable[[Iterable[Example], Shape, Context], Table[Example]]
+    table: Callable[[Shape, Context], Table[Example]]
     tabular: bool = False
     needs_criterion: bool = True
     companions: Callable[[Path, Shape], dict[Path, bytes]] = lambda out, shape: {}
@@ -38,6 +38,6 @@ class HistoryFormat:
     """Is given every pair that is not restricted, with its judgments."""
 
     about: str
-    table: Callable[[Iterable[Case], Context], Table[Case]]
+    table: Callable[[Context], Table[Case]]
     tabular: bool = True
     needs_criterion: bool = True

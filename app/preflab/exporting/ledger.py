@@ -1,7 +1,8 @@
 """Every pair is accounted for on the way out: it is written, or withheld for one of these reasons."""
 
+from array import array
 from collections import Counter, defaultdict
-from collections.abc import Mapping
+from collections.abc import Mapping, MutableSequence
 from dataclasses import dataclass, field
 
 REASONS = {
@@ -55,7 +56,8 @@ class Withheld(Exception):
 class Ledger:
     written: int = 0  # pairs
     rows: int = 0  # more than the pairs, where each judgment has a row
-    withheld: dict[str, list[int]] = field(default_factory=lambda: defaultdict(list))  # pair IDs, by reason
+    # Pair IDs by reason, packed, since there can be millions.
+    withheld: dict[str, MutableSequence[int]] = field(default_factory=lambda: defaultdict(lambda: array("i")))
     judgments_withheld: Counter[str] = field(default_factory=Counter)
 
     def withhold(self, pair_id: int, reason: str) -> None:

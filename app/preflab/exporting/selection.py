@@ -8,7 +8,7 @@ from preflab.exporting.ledger import Ledger
 from preflab.model.content import twin_key
 from preflab.model.dataset import Case, Dataset
 from preflab.model.errors import PreflabError
-from preflab.model.progress import Progress
+from preflab.model.progress import Progress, silent
 from preflab.store import cases, exports, guidelines, standings
 
 UNASSIGNED = "unassigned"
@@ -44,13 +44,21 @@ def check_split(connection: Connection, dataset: Dataset, asked: str | None, *, 
         )
 
 
-def unrestricted(connection: Connection, dataset: Dataset, ledger: Ledger, progress: Progress) -> Iterator[Case]:
-    """The dataset's pairs, less those whose content is restricted."""
-    restricted = exports.restricted_twin_keys(connection, dataset)
+def watched(connection: Connection, dataset: Dataset, progress: Progress, step: str) -> Iterator[Case]:
+    """Every pair, restricted or not."""
     total = standings.totals(connection, dataset).pairs or 1
     for number, case in enumerate(cases.stream(connection, dataset)):
         if number % 2000 == 0:
-            progress(min(number / total, 1), "Reading pairs")
+            progress(min(number / total, 1), step)
+        yield case
+
+
+def unrestricted(
+    connection: Connection, dataset: Dataset, ledger: Ledger, progress: Progress = silent
+) -> Iterator[Case]:
+    """The dataset's pairs, less those whose content is restricted."""
+    restricted = exports.restricted_twin_keys(connection, dataset)
+    for case in watched(connection, dataset, progress, "Reading pairs"):
         if case.restricted:
             ledger.withhold(case.id, "restricted")
         elif restricted and twin_key(case.pair) in restricted:

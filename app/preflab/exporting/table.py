@@ -1,7 +1,7 @@
 """What a format hands to a container: typed columns, and each pair's rows."""
 
-from collections.abc import Callable, Iterable
-from contextlib import AbstractContextManager
+from collections.abc import Callable, Iterable, Iterator
+from contextlib import AbstractContextManager, contextmanager
 from dataclasses import dataclass
 from enum import Enum, auto
 from pathlib import Path
@@ -24,14 +24,17 @@ Columns = dict[str, type | Nested]
 Row = Any
 """A dict by column or, for a container that is not `tabular`, anything that can be encoded as JSON."""
 
+WriteRows = Callable[[list[Row]], object]
+"""Writes all of one pair's rows, or none and raises `Withheld`."""
+
 Item = TypeVar("Item", Case, Example)
 
 
 @dataclass(frozen=True)
 class Container:
-    """A kind of file. The function that `open` yields writes all of one pair's rows, or none and raises `Withheld`."""
+    """A kind of file."""
 
-    open: Callable[[Path, Columns], AbstractContextManager[Callable[[list[Row]], object]]]
+    open: Callable[[Path, Columns], AbstractContextManager[WriteRows]]
     tabular: bool = False
     holds_bytes: bool = False
     can_hold: Callable[[str], bool] = lambda text: True
@@ -40,18 +43,29 @@ class Container:
 @dataclass(frozen=True)
 class Table(Generic[Item]):
     columns: Columns
-    items: Iterable[Item]
     rows_of: Callable[[Item], list[Row]]
 
-    def write(self, container: Container, path: Path, ledger: Ledger, files: AssetFiles) -> None:
+    def write(self, items: Iterable[Item], container: Container, path: Path, ledger: Ledger, files: AssetFiles) -> None:
+        with self.open(container, path, ledger, files) as add:
+            for item in items:
+                add(item)
+
+    @contextmanager
+    def open(
+        self, container: Container, path: Path, ledger: Ledger, files: AssetFiles
+    ) -> Iterator[Callable[[Item], None]]:
+        """Yield a function that writes a pair, or notes why it is withheld."""
+
+        def add(item: Item) -> None:
+            try:
+                rows = self.rows_of(item)
+                write(rows)
+            except Withheld as withheld:
+                ledger.withhold(item.id, withheld.reason)
+            else:
+                files.add(item.pair.assets)
+                ledger.written += 1
+                ledger.rows += len(rows)
+
         with container.open(path, self.columns) as write:
-            for item in self.items:
-                try:
-                    rows = self.rows_of(item)
-                    write(rows)
-                except Withheld as withheld:
-                    ledger.withhold(item.id, withheld.reason)
-                else:
-                    files.add(item.pair.assets)
-                    ledger.written += 1
-                    ledger.rows += len(rows)
+            yield add

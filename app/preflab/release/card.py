@@ -8,7 +8,7 @@ from jinja2 import Environment, PackageLoader, StrictUndefined
 
 from preflab.audit.report import Report
 from preflab.exporting.ledger import REASONS
-from preflab.release import contents
+from preflab.release import layout
 from preflab.release.manifest import CAVEAT, Manifest
 
 NAME = "README.md"
@@ -46,8 +46,8 @@ def _front_matter(manifest: Manifest) -> dict[str, Any]:
     files = {
         "default": {name: split.path for name, split in manifest.splits.items()},
         # Not called `train`, since they hold every split.
-        "judgments": {"full": contents.JUDGMENTS},
-        "pairs": {"full": contents.PAIRS},
+        "judgments": {"full": layout.JUDGMENTS},
+        "pairs": {"full": layout.PAIRS},
     }
     configs: list[dict[str, Any]] = [
         {"config_name": name, "data_files": [{"split": split, "path": path} for split, path in paths.items()]}

@@ -8,13 +8,14 @@ from msgspec import Struct
 from sqlalchemy import Connection
 
 from preflab.audit.personal_data import Kind, matches, scanned_text
+from preflab.exporting.selection import watched
 from preflab.model.account import Role
 from preflab.model.dataset import Case, Dataset
 from preflab.model.errors import NotFound, PreflabError
 from preflab.model.progress import Progress, silent
 from preflab.release.pair_ids import some_ids
 from preflab.release.terms import checked_statement
-from preflab.store import cases, clearances, datasets, events, exports, standings
+from preflab.store import cases, clearances, datasets, events, exports
 from preflab.store.database import batches
 from preflab.store.workspace import Workspace
 
@@ -70,15 +71,9 @@ def flag(case: Case, secret: bytes) -> Flag:
 def scan(workspace: Workspace, dataset_name: str, progress: Progress = silent) -> list[Flag]:
     """Every pair with personal data, cleared or not."""
     dataset = datasets.find(workspace, dataset_name)
-    flags = []
     with workspace.read() as connection:
-        total = standings.totals(connection, dataset).pairs or 1
-        for number, case in enumerate(cases.stream(connection, dataset)):
-            if number % 2000 == 0:
-                progress(min(number / total, 1), "Scanning for personal data")
-            if (found := flag(case, workspace.secret)).marks:
-                flags.append(found)
-    return flags
+        every_case = watched(connection, dataset, progress, "Scanning for personal data")
+        return [found for case in every_case if (found := flag(case, workspace.secret)).marks]
 
 
 def cleared(workspace: Workspace, dataset_name: str) -> dict[int, dict[str, clearances.Clearance]]:
@@ -176,11 +171,11 @@ def clear(workspace: Workspace, dataset_name: str, flags: Sequence[Flag], basis:
 
 
 def revoke(workspace: Workspace, dataset_name: str, pair_ids: Sequence[int]) -> list[int]:
-    """Take back these pairs' clearances, so that later releases withhold them again. Returns those that had one."""
+    """Take back these pairs' clearances, so that they leave in no release, new or old. Returns those that had one."""
     dataset = datasets.find(workspace, dataset_name)
     with workspace.write() as connection:
         check_exist(connection, dataset, pair_ids)
         if revoked := sorted(clearances.by_pair(connection, dataset.id).keys() & pair_ids):
             clearances.remove(connection, revoked)
-            events.log(connection, workspace.require(Role.OWNER), "clearance_revoked", dataset.id, pairs=revoked)
+            events.log(connection, workspace.require(Role.OWNER), clearances.REVOKED, dataset.id, pairs=revoked)
     return revoked

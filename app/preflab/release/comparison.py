@@ -1,14 +1,16 @@
 """What changed between two releases of one dataset."""
 
+from functools import cache
 from pathlib import Path
 from typing import NamedTuple
 
-import msgspec
 from msgspec import Struct, structs
 
+from preflab.exporting.stages import part_of
 from preflab.model.errors import PreflabError
-from preflab.release.contents import PAIRS, WITHHELD
+from preflab.model.progress import Progress, silent
 from preflab.release.history import kept_copy
+from preflab.release.layout import PAIRS, withheld_in
 from preflab.release.manifest import Manifest
 from preflab.release.pair_ids import some_ids
 from preflab.release.verification import intact
@@ -46,16 +48,17 @@ class _Placed(NamedTuple):
     winner: str
 
 
-def compare(old_folder: Path, new_folder: Path) -> Comparison:
-    old, new = intact(old_folder), intact(new_folder)
+def compare(old_folder: Path, new_folder: Path, progress: Progress = silent) -> Comparison:
+    old, new = intact(old_folder, part_of(progress, 0, 0.35)), intact(new_folder, part_of(progress, 0.35, 0.7))
     if old.dataset_id != new.dataset_id:
         raise PreflabError("These are releases of different datasets, so their pair IDs cannot be compared.")
-    before, _ = _training_rows(old_folder)
-    after, causes = _training_rows(new_folder)
+    progress(0.7, "Comparing pairs")
+    before, after = _training_rows(old_folder), _training_rows(new_folder)
+    causes = {id: "erased_or_withdrawn" for id in before if id not in after}
+    causes |= {line.pair_id: line.cause for line in withheld_in(new_folder) if line.pair_id in causes}
     removed: dict[str, list[int]] = {}
-    for id in before:
-        if id not in after:
-            removed.setdefault(causes.get(id, "erased_or_withdrawn"), []).append(id)
+    for id, cause in causes.items():
+        removed.setdefault(cause, []).append(id)
     both = [id for id in after if id in before]
     was, now = _settings(old), _settings(new)
     return Comparison(
@@ -72,21 +75,26 @@ def compare(old_folder: Path, new_folder: Path) -> Comparison:
     )
 
 
-def compare_kept(workspace: Workspace, dataset_name: str, old: int, new: int) -> Comparison:
+def compare_kept(
+    workspace: Workspace, dataset_name: str, old: int, new: int, progress: Progress = silent
+) -> Comparison:
     """Compare two releases by their numbers, from the workspace's copies."""
-    return compare(kept_copy(workspace, dataset_name, old), kept_copy(workspace, dataset_name, new))
+    return compare(kept_copy(workspace, dataset_name, old), kept_copy(workspace, dataset_name, new), progress)
 
 
 def _settings(manifest: Manifest) -> dict[str, str]:
     return structs.asdict(manifest.terms) | {"criterion": manifest.criterion}
 
 
-def _training_rows(folder: Path) -> tuple[dict[int, _Placed], dict[int, str]]:
-    """The pairs that a release trains on, and why it withholds each of the others."""
+def _training_rows(folder: Path) -> dict[int, _Placed]:
+    """The pairs that a release trains on."""
     import pyarrow.parquet as pq
 
-    withheld = msgspec.json.Decoder().decode_lines((folder / WITHHELD).read_bytes())
-    causes = {line["pair_id"]: line["cause"] for line in withheld}
-    columns = pq.ParquetFile(folder / PAIRS).read(["pair_id", "split", "winner"]).to_pydict().values()
-    rows = {id: _Placed(split or "train", winner) for id, split, winner in zip(*columns, strict=True)}
-    return {id: placed for id, placed in rows.items() if id not in causes}, causes
+    rows, placed = {}, cache(_Placed)  # a million pairs share a handful
+    with pq.ParquetFile(folder / PAIRS) as file:
+        for batch in file.iter_batches(columns=["pair_id", "split", "winner"]):
+            for id, split, winner in zip(*batch.to_pydict().values(), strict=True):
+                rows[id] = placed(split or "train", winner)
+    for line in withheld_in(folder):
+        rows.pop(line.pair_id, None)
+    return rows

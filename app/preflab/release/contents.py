@@ -1,10 +1,13 @@
 """Writes the data files of a release. The same cases give the same bytes."""
 
+import heapq
 import re
-from collections import Counter
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Callable, Iterable, Iterator, Mapping
+from contextlib import contextmanager
 from dataclasses import replace
+from itertools import repeat
 from pathlib import Path
+from typing import Any
 
 from preflab.audit.personal_data import masked
 from preflab.exporting.containers import CONTAINERS
@@ -13,21 +16,18 @@ from preflab.exporting.format import Context
 from preflab.exporting.formats import judgments, trl
 from preflab.exporting.ledger import Ledger
 from preflab.exporting.selection import UNASSIGNED
+from preflab.exporting.stages import part_of
 from preflab.exporting.table import Columns, Row, Table
 from preflab.model.dataset import Case, Guideline
 from preflab.model.judgment import Tier, Verdict, latest
+from preflab.model.progress import Progress
+from preflab.release.layout import GUIDELINES, JUDGMENTS, PAIRS, WITHHELD, Withholding
 from preflab.release.manifest import Split, write_json
 
-JUDGMENTS = "judgments.parquet"
-PAIRS = "pairs.parquet"
-WITHHELD = "withheld.jsonl"
-GUIDELINES = "guidelines.json"
-AUDIT = "audit.json"
-AUDIT_PAGE = "audit.html"
-ASSETS = "assets"
 PARQUET = CONTAINERS[".parquet"]
 
 _VOTES = {(tier, verdict): f"{tier.name.lower()}_{verdict}" for tier in reversed(Tier) for verdict in Verdict}
+_NO_VOTES = dict.fromkeys(_VOTES.values(), 0)
 _PAIR_COLUMNS: Columns = {
     "pair_id": int,
     **dict.fromkeys(("split", "outcome", "winner", "source"), str),
@@ -35,25 +35,26 @@ _PAIR_COLUMNS: Columns = {
 }
 
 
-def write_histories(folder: Path, cases: Iterable[Case], examples: Examples, context: Context) -> None:
-    """Write every pair's judgments, votes and assets, and pass it on to `examples`."""
+@contextmanager
+def histories(folder: Path, context: Context) -> Iterator[Callable[[Case], None]]:
+    """Yield a function that writes a pair's judgments, votes and assets."""
 
-    def noted() -> Iterator[Case]:
-        for case in cases:
-            examples.add(case)
-            write_pairs([_pair_row(case, context)])
-            yield case
+    def add(case: Case) -> None:
+        write_pair([_pair_row(case, context)])
+        add_judgments(case)
 
-    with PARQUET.open(folder / PAIRS, _PAIR_COLUMNS) as write_pairs:
-        table = judgments.table(noted(), replace(context, criterion=None))
-        table.write(PARQUET, folder / JUDGMENTS, Ledger(), context.files)
+    table = judgments.table(replace(context, criterion=None))
+    with (
+        PARQUET.open(folder / PAIRS, _PAIR_COLUMNS) as write_pair,
+        table.open(PARQUET, folder / JUDGMENTS, Ledger(), context.files) as add_judgments,
+    ):
+        yield add
 
 
 def _pair_row(case: Case, context: Context) -> Row:
     assert context.criterion
     outcome = case.outcome(context.criterion)
-    votes = Counter(_VOTES[j.tier, j.verdict] for j in latest(case.judgments) if j.criterion == context.criterion)
-    return {
+    row: dict[str, Any] = _NO_VOTES | {
         "pair_id": case.id,
         "split": case.split,
         "outcome": outcome.status,
@@ -61,23 +62,28 @@ def _pair_row(case: Case, context: Context) -> Row:
         "source": context.source_names.get(case.source),
         "source_row": case.row,
         "judgments": len(case.judgments),
-        **dict.fromkeys(_VOTES.values(), 0),
-        **votes,
     }
+    for judgment in latest(case.judgments):
+        if judgment.criterion == context.criterion:
+            row[_VOTES[judgment.tier, judgment.verdict]] += 1
+    return row
 
 
-def write_splits(folder: Path, splits: list[str], examples: Examples, context: Context) -> dict[str, Split]:
+def write_splits(
+    folder: Path, splits: list[str], examples: Examples, context: Context, progress: Progress
+) -> dict[str, Split]:
     """One file in TRL's layout for each split that has rows. A dataset without splits is all `train`."""
     ledger, written = context.ledger, {}
     (folder / "data").mkdir()
-    for split, name in _loadable_names(splits).items():
+    table = _with_pair_ids(trl.table(examples.shape, context))
+    for done, (split, name) in enumerate(_loadable_names(splits).items()):
+        winners = examples.of(split, part_of(progress, done / len(splits), (done + 1) / len(splits)))
         if name is None:
-            for example in examples.of(split):
+            for example in winners:
                 ledger.withhold(example.id, "no_split")
             continue
         path, before = f"data/{name}.parquet", ledger.written
-        table = _with_pair_ids(trl.table(examples.of(split), examples.shape, context))
-        table.write(PARQUET, folder / path, ledger, context.files)
+        table.write(winners, PARQUET, folder / path, ledger, context.files)
         if ledger.written > before:
             written[name] = Split(path, ledger.written - before)
         else:
@@ -91,7 +97,7 @@ def _with_pair_ids(table: Table[Example]) -> Table[Example]:
     def rows_of(example: Example) -> list[Row]:
         return [row | {"pair_id": example.id} for row in table.rows_of(example)]
 
-    return Table({**table.columns, "pair_id": int}, table.items, rows_of)
+    return Table({**table.columns, "pair_id": int}, rows_of)
 
 
 def _loadable_names(splits: list[str]) -> Mapping[str, str | None]:
@@ -110,9 +116,10 @@ def _loadable_names(splits: list[str]) -> Mapping[str, str | None]:
 
 
 def write_withheld(folder: Path, ledger: Ledger) -> None:
-    causes = sorted((pair_id, cause) for cause, pair_ids in ledger.withheld.items() for pair_id in pair_ids)
+    by_cause = (zip(sorted(pair_ids), repeat(cause)) for cause, pair_ids in ledger.withheld.items())
     with CONTAINERS[".jsonl"].open(folder / WITHHELD, {}) as write:
-        write([{"pair_id": pair_id, "cause": cause} for pair_id, cause in causes])
+        for pair_id, cause in heapq.merge(*by_cause):
+            write([Withholding(pair_id, cause)])
 
 
 def write_guidelines(folder: Path, versions: Iterable[Guideline]) -> None:
@@ -122,7 +129,7 @@ def write_guidelines(folder: Path, versions: Iterable[Guideline]) -> None:
             "version": v.version,
             "created_at": v.created_at,
             "criteria": v.criteria,
-            "tags": v.tags,
+            "tags": list(map(masked, v.tags)),
             "text": masked(v.text),
         }
         for v in sorted(versions, key=lambda version: version.version)

@@ -15,7 +15,7 @@ from preflab.release import history
 from preflab.release.clearance import check_exist
 from preflab.release.erasure_plan import Plan, plan_for
 from preflab.release.pair_ids import some_ids
-from preflab.store import cases, datasets, erasure, events, releases, sources
+from preflab.store import cases, datasets, erasure, events, exports, releases, sources
 from preflab.store.workspace import Workspace
 
 
@@ -52,7 +52,7 @@ def erase(workspace: Workspace, dataset_name: str, pair_ids: Sequence[int], prog
         raise PreflabError("Name the pairs to erase.")
     with sources.one_at_a_time(workspace), releases.lock(workspace):
         with workspace.read() as connection:
-            wanted = sorted(set(pair_ids) - erasure.erased_ids(connection, dataset.id))
+            wanted = sorted(set(pair_ids) - exports.erased_ids(connection, dataset.id))
             check_exist(connection, dataset, wanted)
             plan = plan_for(connection, cases.load(connection, dataset, wanted), progress)
             doomed = _by_dataset([(stored.dataset_id, stored.id) for stored in plan.doomed])

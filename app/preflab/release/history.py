@@ -9,14 +9,22 @@ import msgspec
 from msgspec import Struct
 from sqlalchemy import Connection
 
+from preflab.exporting import selection
+from preflab.exporting.ledger import Ledger
+from preflab.exporting.stages import part_of
 from preflab.model import times
+from preflab.model.account import Role
 from preflab.model.errors import CheckFailed, NotFound
+from preflab.model.progress import Progress, silent
 from preflab.release.folders import whole_folder
+from preflab.release.layout import withheld_in
 from preflab.release.manifest import Manifest
 from preflab.release.pair_ids import among, some_ids
 from preflab.release.verification import intact
-from preflab.store import datasets, exports, releases
+from preflab.store import clearances, datasets, exports, releases
 from preflab.store.workspace import Workspace
+
+_COPY_OR_DRAFT = re.compile(r"\d+-\d+|\.\d+-\d+\.part")
 
 
 class Release(Struct, frozen=True):
@@ -47,7 +55,13 @@ def listed(workspace: Workspace, dataset_name: str | int) -> list[Release]:
     dataset = datasets.find(workspace, dataset_name)
     with workspace.read() as connection:
         made = manifests(connection, dataset.id)
-        gone = exports.erased_and_restricted(connection, dataset) if made else {}
+        if not made:
+            return []
+        gone = {
+            "erased": exports.erased_ids(connection, dataset.id),
+            "marked restricted": exports.restricted_ids(connection, dataset.id),
+            "no longer cleared": clearances.revoked(connection, dataset.id),
+        }
 
     def barred(manifest: Manifest) -> str | None:
         for state, pair_ids in gone.items():
@@ -59,25 +73,48 @@ def listed(workspace: Workspace, dataset_name: str | int) -> list[Release]:
 
 
 def kept_copy(workspace: Workspace, dataset_name: str | int, number: int) -> Path:
-    """The folder of a release that may still leave the workspace."""
+    """The folder of a release that is not barred."""
     dataset = datasets.find(workspace, dataset_name)
     found = {release.manifest.number: release for release in listed(workspace, dataset_name)}
     if number not in found:
         raise NotFound(f"{dataset.name} has no release {number}. It has: {', '.join(map(str, found)) or 'none'}.")
     if cause := found[number].barred:
-        raise CheckFailed(f"Release {number} cannot be written again: {cause}. Make a new release.")
+        raise _refusal(number, cause)
     folder = releases.kept_copy(workspace, dataset.id, number)
     if not folder.is_dir():
         raise NotFound(f"The workspace's copy of release {number} is gone from {folder}.")
     return folder
 
 
-def write_again(workspace: Workspace, dataset_name: str, number: int, out: Path) -> Manifest:
+def fit_to_leave(
+    workspace: Workspace, dataset_name: str, number: int, progress: Progress = silent
+) -> tuple[Path, Manifest]:
+    """The folder of a release, once it is known to be intact and to hold no twin of a restricted pair."""
+    dataset, folder = datasets.find(workspace, dataset_name), kept_copy(workspace, dataset_name, number)
+    manifest, ledger = intact(folder, part_of(progress, 0, 0.5)), Ledger()
+    known = {line.pair_id for line in withheld_in(folder) if line.cause.startswith("restricted")}
+    with workspace.read() as connection:
+        # Finding twins means reading every pair, so only after a restriction that the release did not allow for.
+        if exports.restricted_ids(connection, dataset.id) - known:
+            for _ in selection.unrestricted(connection, dataset, ledger, part_of(progress, 0.5, 1)):
+                pass
+    if twins := among(manifest.pair_ids, ledger.withheld["restricted_twin"]):
+        raise _refusal(number, f"it holds {some_ids(twins)}, whose content is now restricted under another ID")
+    return folder, manifest
+
+
+def _refusal(number: int, cause: str) -> CheckFailed:
+    return CheckFailed(f"Release {number} cannot be written again: {cause}. Make a new release.")
+
+
+def write_again(
+    workspace: Workspace, dataset_name: str, number: int, out: Path, progress: Progress = silent
+) -> Manifest:
     """Write an earlier release byte for byte, whatever has been judged since."""
-    datasets.find(workspace, dataset_name)
+    workspace.require(Role.OWNER)
     with releases.lock(workspace):
-        folder = kept_copy(workspace, dataset_name, number)
-        manifest = intact(folder)
+        folder, manifest = fit_to_leave(workspace, dataset_name, number, part_of(progress, 0, 0.7))
+        progress(0.7, "Copying the release")
         with whole_folder(out) as draft:
             shutil.copytree(folder, draft, dirs_exist_ok=True)
     return manifest
@@ -88,7 +125,5 @@ def remove_unrecorded_copies(workspace: Workspace) -> None:
     with workspace.read() as connection:
         recorded = {releases.kept_copy(workspace, *release) for release in releases.numbers(connection)}
     for path in releases.copies(workspace).glob("*"):
-        if path not in recorded and re.fullmatch(
-            r"\d+-\d+|\.\d+-\d+\.part", path.name
-        ):  # and nothing of a person's own
+        if path not in recorded and _COPY_OR_DRAFT.fullmatch(path.name):  # and nothing of a person's own
             shutil.rmtree(path)

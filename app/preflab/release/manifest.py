@@ -1,6 +1,7 @@
 """`manifest.json`: what a release is, and the hash of each of its files. Releases are kept for years, so only add."""
 
 import hashlib
+from collections.abc import Mapping
 from pathlib import Path
 from typing import Any
 
@@ -9,6 +10,7 @@ from msgspec import Struct
 
 from preflab.exporting.ledger import explained
 from preflab.model.errors import PreflabError
+from preflab.model.progress import Progress
 
 NAME = "manifest.json"
 FORMAT = 1
@@ -107,14 +109,22 @@ def files_in(folder: Path) -> dict[str, Path]:
     return {name: paths[name] for name in sorted(paths) if name != NAME}
 
 
-def measure(path: Path) -> File:
-    with path.open("rb") as file:
-        return File(path.stat().st_size, hashlib.file_digest(file, "sha256").hexdigest())
+def measure(paths: Mapping[str, Path], progress: Progress) -> dict[str, File]:
+    files, done, total = {}, 0, sum(path.stat().st_size for path in paths.values())
+    for name, path in paths.items():
+        digest, before = hashlib.sha256(), done
+        with path.open("rb") as file:
+            while chunk := file.read(2**22):
+                digest.update(chunk)
+                done += len(chunk)
+                progress(done / max(total, done), "Hashing files")
+        files[name] = File(done - before, digest.hexdigest())
+    return files
 
 
-def seal(manifest: Manifest, folder: Path) -> Manifest:
+def seal(manifest: Manifest, folder: Path, progress: Progress) -> Manifest:
     """Hash the folder's files, and write the manifest among them."""
-    manifest = msgspec.structs.replace(manifest, files={name: measure(p) for name, p in files_in(folder).items()})
+    manifest = msgspec.structs.replace(manifest, files=measure(files_in(folder), progress))
     manifest = msgspec.structs.replace(manifest, digest=digest_of(msgspec.to_builtins(manifest)))
     write_json(folder / NAME, manifest)
     return manifest

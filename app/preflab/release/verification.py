@@ -5,8 +5,9 @@ from pathlib import Path
 from msgspec import Struct
 
 from preflab.model.errors import CheckFailed, PreflabError
+from preflab.model.progress import Progress, silent
 from preflab.release import manifest as manifests
-from preflab.release.manifest import File, Manifest
+from preflab.release.manifest import Manifest
 
 
 class Verification(Struct, frozen=True):
@@ -21,7 +22,7 @@ class Verification(Struct, frozen=True):
         return [f"{kind}: {name}" for kind, names in kinds.items() for name in names]
 
 
-def verify(folder: Path) -> Verification:
+def verify(folder: Path, progress: Progress = silent) -> Verification:
     """Only files that are found in the folder are opened, whatever paths the manifest names."""
     if not folder.is_dir():
         raise PreflabError(f"{folder} is not a folder. Give the folder of a release, unpacked.")
@@ -31,9 +32,15 @@ def verify(folder: Path) -> Verification:
         if (manifest := manifests.read(folder)) is None:
             return Verification(None, changed=[manifests.NAME])
         found, listed = manifests.files_in(folder), manifest.files
+        same_size = {
+            name: path
+            for name, path in found.items()
+            if name in listed and path.is_file() and path.stat().st_size == listed[name].bytes
+        }
+        measured = manifests.measure(same_size, progress)
         return Verification(
             manifest,
-            changed=[name for name in listed if name in found and not _is_same(found[name], listed[name])],
+            changed=[name for name in listed if name in found and measured.get(name) != listed[name]],
             missing=[name for name in listed if name not in found],
             extra=[name.encode(errors="replace").decode() for name in found if name not in listed],
         )
@@ -41,13 +48,9 @@ def verify(folder: Path) -> Verification:
         raise PreflabError(f"{error.filename} cannot be read: {error.strerror}.") from error
 
 
-def _is_same(path: Path, listed: File) -> bool:
-    return path.is_file() and path.stat().st_size == listed.bytes and manifests.measure(path) == listed
-
-
-def intact(folder: Path) -> Manifest:
+def intact(folder: Path, progress: Progress = silent) -> Manifest:
     """The manifest of a release that is exactly as it was written."""
-    result = verify(folder)
+    result = verify(folder, progress)
     if result.faults or result.manifest is None:
         raise CheckFailed(f"{folder} is not as it was released ({'; '.join(result.faults[:5])}).")
     return result.manifest

@@ -1,7 +1,8 @@
-"""Makes a dataset's next release, from one snapshot: scan, audit, write, seal."""
+"""Makes a dataset's next release, from one snapshot, which is read once to be scanned, written and audited."""
 
 import shutil
-from collections.abc import Iterator
+from array import array
+from collections.abc import Callable, Iterator
 from contextlib import nullcontext
 from importlib.metadata import version
 from pathlib import Path
@@ -20,18 +21,19 @@ from preflab.exporting.asset_files import AssetFiles
 from preflab.exporting.examples import Examples
 from preflab.exporting.format import Context
 from preflab.exporting.ledger import Ledger
+from preflab.exporting.stages import part_of
 from preflab.model import times
 from preflab.model.account import Role
 from preflab.model.dataset import Case, Dataset, SourceState
 from preflab.model.errors import CheckFailed
 from preflab.model.progress import Progress, silent
-from preflab.release import card, clearance, contents, history, manifest
+from preflab.release import card, clearance, contents, history, layout, manifest
 from preflab.release.folders import whole_folder
 from preflab.release.manifest import Counts, Leakage, Manifest, Origin, Parent, Terms
 from preflab.release.pair_ids import as_ranges, some_ids
 from preflab.release.pseudonyms import pseudonymous
 from preflab.release.terms import checked_statement, record, terms_of
-from preflab.store import cases, clearances, datasets, events, guidelines, releases, sources, splits
+from preflab.store import cases, clearances, datasets, events, guidelines, releases, sources, splits, standings
 from preflab.store.workspace import Workspace
 
 
@@ -61,8 +63,9 @@ def make_release(
             draft = _Draft(workspace, connection, datasets.current(connection, dataset.id), request)
             kept = releases.kept_copy(workspace, dataset.id, draft.number)
             with whole_folder(kept) as folder:
-                sealed = draft.write(folder, terms, progress)
+                sealed = draft.write(folder, terms, part_of(progress, 0, 0.97))
         if copy:
+            progress(0.97, "Copying the release")
             shutil.copytree(kept, copy, dirs_exist_ok=True)
         with workspace.write() as connection:
             record(connection, actor, dataset, terms)
@@ -80,44 +83,42 @@ class _Draft:
         self.parent = Parent(earlier[-1].number, earlier[-1].digest) if earlier else None
         self.number = self.parent.number + 1 if self.parent else 1
         self.sources = [s for s in sources.listed(connection, dataset) if s.state is SourceState.LIVE]
+        self.clearances = clearances.by_pair(connection, dataset.id)
         self.ledger = Ledger()
         # What the scan finds.
-        self.pair_ids: list[int] = []
+        self.pair_ids = array("i")
         self.judgments = self.cleared = 0
-        self.is_judged = False
 
     def write(self, folder: Path, terms: Terms, progress: Progress) -> Manifest:
+        context = self._context(folder)
         with Examples(self.criterion, self.ledger, self.workspace.scratch) as examples:
-            self._scan(examples, lambda done, step: progress(0.15 * done, "Scanning for personal data"))
-            report, leakage = self._audit(lambda done, step: progress(0.15 + 0.6 * done, f"Audit: {step.lower()}"))
-            context = self._context(folder)
-            contents.write_histories(folder, self._released(progress), examples, context)
-            progress(0.9, "Writing splits")
-            written = contents.write_splits(
-                folder, selection.split_names(self.connection, self.dataset), examples, context
-            )
+            with contents.histories(folder, context) as add_history:
+                report, leakage = self._audit(self._released(examples, add_history), part_of(progress, 0, 0.9))
+            names = selection.split_names(self.connection, self.dataset)
+            written = contents.write_splits(folder, names, examples, context, part_of(progress, 0.9, 0.97))
         contents.write_withheld(folder, self.ledger)
         contents.write_guidelines(folder, guidelines.versions(self.connection, self.dataset.id))
-        manifest.write_json(folder / contents.AUDIT, report)
-        (folder / contents.AUDIT_PAGE).write_bytes(html.page(report).encode())
+        manifest.write_json(folder / layout.AUDIT, report)
+        (folder / layout.AUDIT_PAGE).write_bytes(html.page(report).encode())
         described = self._manifest(terms, written, leakage)
         (folder / card.NAME).write_bytes(card.text(described, report).encode())
-        progress(0.95, "Hashing files")
-        return manifest.seal(described, folder)
+        return manifest.seal(described, folder, part_of(progress, 0.97, 1))
 
-    def _scan(self, examples: Examples, progress: Progress) -> None:
-        """Settle whose content may leave. Nothing after this reads any other pair."""
-        given = clearances.by_pair(self.connection, self.dataset.id)
-        for case in selection.unrestricted(self.connection, self.dataset, self.ledger, progress):
+    def _released(self, examples: Examples, add_history: Callable[[Case], None]) -> Iterator[Case]:
+        """The pairs whose content may leave, each written on its way. Nothing else reaches a file or the audit."""
+        for case in selection.unrestricted(self.connection, self.dataset, self.ledger):
             flag = clearance.flag(case, self.workspace.secret)
-            if flag.uncleared(given):
+            if flag.uncleared(self.clearances):
                 self.ledger.withhold(case.id, "personal_data")
                 examples.compare(case)
                 continue
             self.pair_ids.append(case.id)
             self.judgments += len(case.judgments)
             self.cleared += bool(flag.marks)
-            self.is_judged |= any(j.criterion == self.criterion and not j.retracted for j in case.judgments)
+            released = pseudonymous(case, self.workspace.secret, self.dataset.id)
+            examples.add(released)
+            add_history(released)
+            yield released
         if not self.pair_ids:
             causes = ", ".join(f"{count:,} {cause}" for cause, count in self.ledger.counts().items())
             raise CheckFailed(f"{self.dataset.name} has no pair that may be released{causes and f' ({causes})'}.")
@@ -126,15 +127,19 @@ class _Draft:
         found = cases.load(self.connection, self.dataset, pair_ids)
         return [pseudonymous(case, self.workspace.secret, self.dataset.id) for case in found]
 
-    def _released(self, progress: Progress = silent) -> Iterator[Case]:
-        for start in range(0, len(self.pair_ids), 500):
-            progress(0.75 + 0.15 * start / len(self.pair_ids), "Writing judgments")
-            yield from self._load(self.pair_ids[start : start + 500])
+    def _is_judged(self) -> bool:
+        """Whether a released pair was judged under the criterion. The first pair nearly always settles it."""
+        return any(
+            any(j.criterion == self.criterion and not j.retracted for j in case.judgments)
+            and not clearance.flag(case, self.workspace.secret).uncleared(self.clearances)
+            for case in selection.unrestricted(self.connection, self.dataset, Ledger())
+        )
 
-    def _audit(self, progress: Progress) -> tuple[Report, Leakage]:
+    def _audit(self, released: Iterator[Case], progress: Progress) -> tuple[Report, Leakage]:
         mentions = splits.mentioned(self.connection, self.dataset)
-        options = Options(self.criterion if self.is_judged else None, mentions=mentions)
-        report, flagged = examine(self.dataset.name, self._released(), options, len(self.pair_ids), progress)
+        options = Options(self.criterion if self._is_judged() else None, mentions=mentions)
+        total = standings.totals(self.connection, self.dataset).pairs
+        report, flagged = examine(self.dataset.name, released, options, total, progress)
         leaks = flagged["leakage"]
         if leaks and not self.justification:
             raise CheckFailed(
@@ -144,7 +149,7 @@ class _Draft:
         return with_excerpts(report, self._load), Leakage(len(leaks), self.justification if leaks else "")
 
     def _context(self, folder: Path) -> Context:
-        files = AssetFiles(self.workspace.assets, folder / contents.ASSETS)
+        files = AssetFiles(self.workspace.assets, folder / layout.ASSETS)
         names = {source.id: masked(source.name) for source in self.sources}
         return Context(contents.PARQUET, self.ledger, files, names, self.criterion)
 

@@ -10,7 +10,6 @@ from starlette.responses import FileResponse, Response, StreamingResponse
 
 from preflab.exporting import downloads
 from preflab.release import history
-from preflab.release.verification import intact
 from preflab.routes.attachments import saved_as
 from preflab.routes.calls import get_route
 from preflab.store.workspace import Workspace
@@ -27,8 +26,8 @@ def _export(workspace: Workspace, request: Request) -> Response:
 
 def _release(workspace: Workspace, request: Request) -> Response:
     number = request.path_params["number"]
-    folder = history.kept_copy(workspace, request.query_params.get("dataset", ""), number)
-    return _zip_response(folder, downloads.file_stem(intact(folder).dataset, "release", number))
+    folder, manifest = history.fit_to_leave(workspace, request.query_params.get("dataset", ""), number)
+    return _zip_response(folder, downloads.file_stem(manifest.dataset, "release", number))
 
 
 def _zip_response(folder: Path, name: str) -> Response:

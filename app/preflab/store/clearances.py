@@ -8,9 +8,13 @@ from sqlalchemy import Connection, delete, select
 
 from preflab.model import times
 from preflab.model.account import Account
+from preflab.store import events
 from preflab.store.cases import IN_DATASET
 from preflab.store.database import batches, upsert
 from preflab.store.tables import clearances, pairs
+
+REVOKED = "clearance_revoked"
+"""The kind of the event that names the pairs."""
 
 
 class Clearance(Struct, frozen=True):
@@ -26,6 +30,12 @@ def by_pair(connection: Connection, dataset_id: int) -> dict[int, dict[str, Clea
     for pair_id, mark, *rest in connection.execute(query, {"dataset": dataset_id}):
         found[pair_id][mark] = Clearance(*rest)
     return dict(found)
+
+
+def revoked(connection: Connection, dataset_id: int) -> set[int]:
+    """The pairs whose clearances were taken back, and that have had none since."""
+    taken_back = {id for event in events.newest(connection, dataset_id, REVOKED) for id in event.detail["pairs"]}
+    return taken_back and taken_back - by_pair(connection, dataset_id).keys()
 
 
 def add(connection: Connection, actor: Account, marks: Iterable[tuple[int, str]], basis: str) -> None:

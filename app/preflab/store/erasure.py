@@ -11,7 +11,7 @@ from preflab.model.content import Pair
 from preflab.model.errors import Unavailable
 from preflab.model.judgment import Note
 from preflab.store import datasets, standings, tables
-from preflab.store.cases import ERASED, decode_pair
+from preflab.store.cases import decode_pair
 from preflab.store.database import Database, batches, upsert
 from preflab.store.judgments import LIVE_SOURCES
 from preflab.store.tables import audits, contents, judgments, mentions, notes, pairs, quarantine, tombstones
@@ -62,10 +62,6 @@ def notes_on(connection: Connection, pair_ids: Sequence[int]) -> Iterator[Note]:
 def quarantined(connection: Connection) -> Iterator[tuple[int, str]]:
     query = select(quarantine.c.id, quarantine.c.content).where(quarantine.c.content.is_not(None))
     return ((id, content) for id, content in _in_batches(connection, query))
-
-
-def erased_ids(connection: Connection, dataset_id: int) -> set[int]:
-    return set(connection.scalars(select(pairs.c.id).where(pairs.c.dataset_id == dataset_id, pairs.c.status == ERASED)))
 
 
 def erase_pairs(connection: Connection, dataset_id: int, pair_ids: Sequence[int]) -> None:

@@ -7,7 +7,7 @@ from sqlalchemy import Connection, func, select
 from preflab.model.content import twin_key
 from preflab.model.dataset import Dataset
 from preflab.store.cases import ERASED, IN_DATASET, decode_pair
-from preflab.store.database import batches
+from preflab.store.database import batches, unindexed
 from preflab.store.tables import contents, pairs
 
 
@@ -23,11 +23,14 @@ def restricted_twin_keys(connection: Connection, dataset: Dataset) -> set[bytes]
     return {twin_key(decode_pair(body)) for body in connection.scalars(bodies, {"dataset": dataset.id})}
 
 
-def erased_and_restricted(connection: Connection, dataset: Dataset) -> dict[str, Sequence[int]]:
-    """The IDs of the pairs whose content may no longer leave, also where their import was withdrawn."""
-    ids = select(pairs.c.id).where(pairs.c.dataset_id == dataset.id)
-    conditions = {"erased": pairs.c.status == ERASED, "marked restricted": pairs.c.restricted}
-    return {state: connection.scalars(ids.where(condition)).all() for state, condition in conditions.items()}
+def erased_ids(connection: Connection, dataset_id: int) -> set[int]:
+    return set(connection.scalars(select(pairs.c.id).where(pairs.c.dataset_id == dataset_id, pairs.c.status == ERASED)))
+
+
+def restricted_ids(connection: Connection, dataset_id: int) -> set[int]:
+    """Also where their import was withdrawn."""
+    query = select(pairs.c.id).where(unindexed(pairs.c.dataset_id) == dataset_id, pairs.c.restricted)
+    return set(connection.scalars(query))
 
 
 def shown_among(connection: Connection, dataset: Dataset, pair_ids: Sequence[int]) -> set[int]:

@@ -8,9 +8,9 @@ from pathlib import Path
 
 
 @contextmanager
-def whole_file(path: Path) -> Iterator[Path]:
+def whole_file(path: Path, drafted_in: Path | None = None) -> Iterator[Path]:
     """Yield a path to write to. It replaces `path`, flushed to disk, only if the block ends well."""
-    draft = path.with_name(f".{secrets.token_hex(8)}.part")
+    draft = (drafted_in or path.parent) / f".{secrets.token_hex(8)}.part"
     try:
         yield draft
         with draft.open("rb+") as written:

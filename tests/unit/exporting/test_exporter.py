@@ -6,7 +6,7 @@ import openpyxl
 import pytest
 
 from preflab.exporting import downloads
-from preflab.exporting.containers import spreadsheets
+from preflab.exporting.containers import xlsx
 from preflab.exporting.exporter import Choice, endings_for, export_file
 from preflab.exporting.formats import FORMATS
 from preflab.importing.importer import import_file
@@ -127,7 +127,7 @@ def test_a_workbook_keeps_formulas_as_text_and_never_cuts(workspace, tmp_path):
 
 
 def test_more_rows_than_a_sheet_holds_are_refused(workspace, cli, tmp_path, monkeypatch):
-    monkeypatch.setattr(spreadsheets, "ROW_LIMIT", 3)
+    monkeypatch.setattr(xlsx, "ROW_LIMIT", 3)
     store(workspace, "d", [entry(number) for number in range(3)])
     assert "Use Parquet" in cli("export", "d", "--format", "trl", "--out", tmp_path / "o.xlsx", status=2)
 

@@ -1,6 +1,6 @@
 """Kinds of file, by the ending of their name. A new one is a module here and a line in `CONTAINERS`."""
 
-from preflab.exporting.containers import json_text, parquet, spreadsheets
+from preflab.exporting.containers import csv_text, json_text, parquet, xlsx
 from preflab.exporting.table import Container
 
 CONTAINERS: dict[str, Container] = {
@@ -8,6 +8,6 @@ CONTAINERS: dict[str, Container] = {
     ".jsonl.gz": json_text.GZIPPED_LINES,
     ".json": json_text.ARRAY,
     ".parquet": parquet.PARQUET,
-    ".csv": spreadsheets.CSV,
-    ".xlsx": spreadsheets.XLSX,
+    ".csv": csv_text.CSV,
+    ".xlsx": xlsx.XLSX,
 }

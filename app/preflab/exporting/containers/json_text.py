@@ -1,13 +1,15 @@
 """JSON Lines, plain or gzipped, and a JSON array. All have one row to a line."""
 
 import gzip
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from contextlib import contextmanager
+from itertools import chain, repeat
 from pathlib import Path
 
 import msgspec
 
-from preflab.exporting.table import Columns, Container, Row
+from preflab.exporting.containers.background import chunks_in_background
+from preflab.exporting.table import Columns, Container, Row, WriteRows
 
 _BUFFER = 1 << 20
 _encoder = msgspec.json.Encoder()
@@ -22,25 +24,30 @@ def _lines(rows: list[Row]) -> bytes:
 
 
 @contextmanager
-def _open_lines(path: Path, columns: Columns) -> Iterator[Callable[[list[Row]], object]]:
+def _open_lines(path: Path, columns: Columns) -> Iterator[WriteRows]:
     with path.open("wb", _BUFFER) as file:
         yield lambda rows: file.write(_lines(rows))
 
 
 @contextmanager
-def _open_gzipped_lines(path: Path, columns: Columns) -> Iterator[Callable[[list[Row]], object]]:
-    with path.open("wb", _BUFFER) as file, gzip.GzipFile("", "wb", 1, file, mtime=0) as packed:
-        yield lambda rows: packed.write(_lines(rows))
+def _open_gzipped_lines(path: Path, columns: Columns) -> Iterator[WriteRows]:
+    with (
+        path.open("wb") as file,
+        gzip.GzipFile("", "wb", 1, file, mtime=0) as packed,
+        chunks_in_background(packed.write) as pack,
+    ):
+        yield lambda rows: pack(_lines(rows))
 
 
 @contextmanager
-def _open_array(path: Path, columns: Columns) -> Iterator[Callable[[list[Row]], object]]:
+def _open_array(path: Path, columns: Columns) -> Iterator[WriteRows]:
     with path.open("wb", _BUFFER) as file:
         file.write(b"[")
+        separators = chain([b"\n"], repeat(b",\n"))
 
         def write(rows: list[Row]) -> None:
             for row in rows:
-                file.write((b",\n" if file.tell() > 1 else b"\n") + _encoder.encode(row))
+                file.write(next(separators) + _encoder.encode(row))
 
         yield write
         file.write(b"\n]\n")

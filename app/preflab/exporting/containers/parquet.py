@@ -1,14 +1,16 @@
 """Parquet, typed as the `datasets` library reads it. The same rows give the same bytes."""
 
 import json
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
+from operator import itemgetter
 from pathlib import Path
 from typing import Any
 
 import msgspec
 
-from preflab.exporting.table import Columns, Container, Nested, Row
+from preflab.exporting.containers.background import in_background
+from preflab.exporting.table import Columns, Container, Nested, Row, WriteRows
 
 _GROUP_SIZE = 8 << 20  # in bytes, since a row may be a line or hold pictures
 
@@ -30,7 +32,7 @@ def _arrow_type(kind: type | Nested) -> Any:
     return types[kind]
 
 
-def _array(values: list[Any], kind: type | Nested) -> Any:
+def _array(values: Sequence[Any], kind: type | Nested) -> Any:
     import pyarrow as pa
 
     encode = msgspec.json.encode
@@ -43,7 +45,7 @@ def _array(values: list[Any], kind: type | Nested) -> Any:
 
 
 @contextmanager
-def _open(path: Path, columns: Columns) -> Iterator[Callable[[list[Row]], object]]:
+def _open(path: Path, columns: Columns) -> Iterator[WriteRows]:
     import pyarrow as pa  # a fifth of a second that other exports are spared
     import pyarrow.parquet as pq
 
@@ -57,8 +59,8 @@ def _open(path: Path, columns: Columns) -> Iterator[Callable[[list[Row]], object
     size = 0
 
     def flush() -> None:
-        arrays = [_array([row[name] for row in waiting], kind) for name, kind in columns.items()]
-        writer.write_table(pa.Table.from_arrays(arrays, schema=schema))
+        by_column = zip(*map(itemgetter(*columns), waiting), strict=True)
+        write_group(pa.Table.from_arrays(list(map(_array, by_column, columns.values())), schema=schema))
         waiting.clear()
 
     def write(rows: list[Row]) -> None:
@@ -69,7 +71,11 @@ def _open(path: Path, columns: Columns) -> Iterator[Callable[[list[Row]], object
             flush()
             size = 0
 
-    with path.open("wb") as file, pq.ParquetWriter(file, schema, write_statistics=False) as writer:
+    with (
+        path.open("wb") as file,
+        pq.ParquetWriter(file, schema, write_statistics=False) as writer,
+        in_background(writer.write_table) as write_group,
+    ):
         yield write
         if waiting:
             flush()

@@ -1,7 +1,5 @@
 """The format that loses nothing. `model/interchange.py` defines its lines, for import as well."""
 
-from collections.abc import Iterable
-
 from msgspec import structs
 
 from preflab.exporting.format import Context, HistoryFormat
@@ -10,7 +8,7 @@ from preflab.model.dataset import Case
 from preflab.model.interchange import COLUMNS, cells_of, lines_of
 
 
-def table(cases: Iterable[Case], context: Context) -> Table[Case]:
+def table(context: Context) -> Table[Case]:
     container = context.container
 
     def rows_of(case: Case) -> list[Row]:
@@ -19,7 +17,7 @@ def table(cases: Iterable[Case], context: Context) -> Table[Case]:
         lines = lines_of(case, context.source_names)
         return [cells_of(line, container.can_hold) for line in lines] if container.tabular else list(lines)
 
-    return Table(dict(COLUMNS), cases, rows_of)
+    return Table(dict(COLUMNS), rows_of)
 
 
 FORMAT = HistoryFormat(

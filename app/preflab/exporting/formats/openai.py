@@ -1,7 +1,6 @@
 """OpenAI's preference layout: text only, and exactly one assistant message on each side."""
 
 import itertools
-from collections.abc import Iterable
 from typing import Any
 
 from preflab.exporting.examples import Example, Shape
@@ -14,8 +13,8 @@ from preflab.model.content import Message
 _ROLES = ("system", "developer", "user", "assistant", "tool")
 
 
-def table(examples: Iterable[Example], shape: Shape, context: Context) -> Table[Example]:
-    return Table({}, examples, _rows)
+def table(shape: Shape, context: Context) -> Table[Example]:
+    return Table({}, _rows)
 
 
 def _rows(example: Example) -> list[Row]:
@@ -50,6 +49,8 @@ def _dialogue(messages: list[Message]) -> list[Message]:
             if not unanswered:
                 raise Withheld("bad_tool_call")
             message = message | {"tool_call_id": unanswered.pop(0)}
+        elif message.get("tool_call_id") in unanswered:
+            unanswered.remove(message["tool_call_id"])
         result.append(message)
     return result
 

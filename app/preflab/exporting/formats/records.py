@@ -1,7 +1,5 @@
 """Nine-key records. What the contract cannot express is withheld, never filled in."""
 
-from collections.abc import Iterable
-
 from dataset_tools.model import FIELDS, SCHEMA_VERSION, violations
 from preflab.exporting.format import Context, HistoryFormat
 from preflab.exporting.ledger import Withheld
@@ -13,7 +11,7 @@ from preflab.model.judgment import OVERALL, Judgment, Verdict
 _COLUMNS: Columns = {**dict.fromkeys(FIELDS, str), "schema_version": int}
 
 
-def table(cases: Iterable[Case], context: Context) -> Table[Case]:
+def table(context: Context) -> Table[Case]:
     criterion = context.criterion or OVERALL
 
     def from_the_outcome(case: Case) -> list[Row]:
@@ -41,7 +39,7 @@ def table(cases: Iterable[Case], context: Context) -> Table[Case]:
             raise Withheld("asset_id_clash")  # a record finds its files by ID, so no other name will do
         return row
 
-    return Table(_COLUMNS, cases, from_every_judgment if context.all_judgments else from_the_outcome)
+    return Table(_COLUMNS, from_every_judgment if context.all_judgments else from_the_outcome)
 
 
 def _record(pair: Pair, judgment: Judgment) -> Row:

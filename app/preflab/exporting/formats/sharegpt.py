@@ -1,7 +1,6 @@
 """LLaMA-Factory's ShareGPT layout. It drops rows that break its turn rules almost unseen; here they are counted."""
 
 import json
-from collections.abc import Iterable
 from pathlib import Path
 from typing import Any
 
@@ -19,7 +18,7 @@ _SPEAKERS = {"system": "system", "user": "human", "assistant": "gpt", "tool": "o
 _ALTERNATING = (("human", "observation"), ("gpt", "function_call"))
 
 
-def table(examples: Iterable[Example], shape: Shape, context: Context) -> Table[Example]:
+def table(shape: Shape, context: Context) -> Table[Example]:
     def rows_of(example: Example) -> list[Row]:
         prompt = example.pair.prompt
         chosen, rejected = _turn(only_turn(example.chosen)), _turn(only_turn(example.rejected))
@@ -38,7 +37,7 @@ def table(examples: Iterable[Example], shape: Shape, context: Context) -> Table[
             row["images"] = [context.files.name(image) for image in prompt.images]
         return [row]
 
-    return Table({}, examples, rows_of)
+    return Table({}, rows_of)
 
 
 def _turn(message: Message) -> dict[str, str]:

@@ -1,7 +1,6 @@
 """TRL's preference layout with an explicit prompt: all strings or, if any pair has turns, all messages."""
 
 import re
-from collections.abc import Iterable
 from typing import Any
 
 from preflab.exporting.examples import Example, Shape
@@ -15,7 +14,7 @@ from preflab.model.content import Asset, Message
 _LIKE_MESSAGES = re.compile(r'[\s\[]*\{.*"(?:role|from)"', re.DOTALL)
 
 
-def table(examples: Iterable[Example], shape: Shape, context: Context) -> Table[Example]:
+def table(shape: Shape, context: Context) -> Table[Example]:
     text = str if not shape.messages else Nested.JSON_LIST if shape.uneven else Nested.TURNS
     columns: Columns = {"prompt": text, "chosen": text, "rejected": text}
     tools_as_text = shape.tools_as_text or context.container.tabular
@@ -49,7 +48,7 @@ def table(examples: Iterable[Example], shape: Shape, context: Context) -> Table[
             row["images"] = [image(asset) for asset in prompt.images]
         return [row]
 
-    return Table(columns, examples, rows_of)
+    return Table(columns, rows_of)
 
 
 def _conversation(example: Example, shape: Shape) -> dict[str, Any]:
