@@ -1,4 +1,5 @@
 """What can be learnt about a dataset before training on it, and how it is split.
 
-`dataset.py` is the way in from a workspace, and `run.py` from cases in memory. The rest is pure calculation.
+`dataset.py` audits a workspace's dataset and `assignment.py` splits it; `run.py` audits cases in memory. The rest is
+pure calculation.
 """

@@ -1,14 +1,27 @@
-"""The array types of the audit, and the few ways in which it walks over ragged data."""
+"""The array types of the audit, and the few operations on them that its parts share."""
 
 from collections.abc import Iterator
+from contextlib import AbstractContextManager
 from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
+from threadpoolctl import threadpool_limits  # type: ignore[import-untyped]
 
 Ints = NDArray[np.integer[Any]]
 Floats = NDArray[np.floating[Any]]
 Flags = NDArray[np.bool_]
+
+
+def one_thread() -> AbstractContextManager[object]:
+    """Leaves the other cores to the server, and makes sums in one order, so that a report is the same every time."""
+    return threadpool_limits(1)  # type: ignore[no-any-return]
+
+
+def distinct(values: Ints) -> Ints:
+    """As `np.unique`, whose hash table is many times slower than sorting once most values differ."""
+    ordered = np.sort(values)
+    return ordered[run_starts(ordered)]
 
 
 def offsets(sizes: Ints) -> Ints:

@@ -1,24 +1,29 @@
 """Prompts that are on both sides of a boundary: between two splits, or between a dataset and an evaluation file."""
 
 from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
 
 import numpy as np
 from msgspec import Struct
 
 from preflab.audit.arrays import Ints
+from preflab.audit.codes import ABSENT
+from preflab.audit.placement import Placement
 from preflab.audit.prompts import PromptIndex
 from preflab.audit.similarity import NONE
 from preflab.model.content import Prompt
+from preflab.model.progress import Progress, silent
 
 
-class Leak(Struct, frozen=True, gc=False):
-    """A pair whose prompt is also in another split. `other_pair` is the pair itself if it was imported under both."""
+@dataclass(frozen=True)
+class Leaks:
+    """The pairs whose prompt is also in another split, as rows of a placement."""
 
-    pair: int
-    split: str
-    other_pair: int
-    other_split: str
-    exact: bool
+    rows: Ints
+    others: Ints  # for each, a row in another split, or its own if it was imported under both
+
+    def __len__(self) -> int:
+        return len(self.rows)
 
 
 class Evaluation(Struct, frozen=True):
@@ -30,33 +35,22 @@ class Evaluation(Struct, frozen=True):
     numbered_by: str = "row"
 
 
-def leaks_among(
-    index: PromptIndex, placed: Sequence[tuple[int, str, int]], mentions: Mapping[int, Sequence[str]]
-) -> list[Leak]:
-    """One leak for each pair that has any. Pairs are given as ID, split and prompt number.
-
-    `mentions` has the other splits under which a pair's rows were imported.
-    """
-    codes: dict[str, int] = {}
-    splits = np.array([codes.setdefault(split, len(codes)) for _, split, _ in placed], int)
-    prompts = np.array([prompt for _, _, prompt in placed], int)
-    found = []
-    for (pair, split, prompt), match in zip(placed, matches_across(index, prompts, splits).tolist(), strict=True):
-        if elsewhere := [other for other in mentions.get(pair, ()) if other != split]:
-            found.append(Leak(pair, split, pair, elsewhere[0], exact=True))
-        elif match != NONE:
-            other_pair, other_split, other_prompt = placed[match]
-            found.append(Leak(pair, split, other_pair, other_split, exact=prompt == other_prompt))
-    return found
+def leaks_in(placement: Placement, mentions: Mapping[int, Sequence[str]], progress: Progress = silent) -> Leaks:
+    """`mentions` has, by ID, the pairs that were also imported under another split than their own."""
+    rows = np.flatnonzero(placement.splits != ABSENT)
+    matches = matches_across(placement.prompt_index, placement.prompts[rows], placement.splits[rows], progress)
+    twice = np.isin(placement.ids[rows], list(mentions))
+    leaking = twice | (matches != NONE)
+    return Leaks(rows[leaking], np.where(twice, rows, rows[matches])[leaking])
 
 
-def matches_across(index: PromptIndex, prompts: Ints, sides: Ints) -> Ints:
+def matches_across(index: PromptIndex, prompts: Ints, sides: Ints, progress: Progress = silent) -> Ints:
     """For each prompt, the position of the same one on another side, or else of a near one, or else `NONE`."""
-    if len(np.unique(sides)) < 2:
+    if (sides == sides[:1]).all():
         return np.full(len(prompts), NONE)
     _, first, which = np.unique(prompts * (sides.max() + 1) + sides, return_index=True, return_inverse=True)
     distinct = prompts[first]
-    found = index.sets.partners(distinct, sides[first])
+    found = index.sets.partners(distinct, sides[first], progress)
     same = np.flatnonzero(distinct[1:] == distinct[:-1])  # sorted, so a prompt on two sides is its own neighbour
     found[same], found[same + 1] = same + 1, same
     return np.where(found == NONE, NONE, first[found])[which]

@@ -9,8 +9,9 @@ import numpy as np
 
 from preflab.audit.arrays import Ints, run_starts
 from preflab.audit.similarity import BITS, Sets
-from preflab.audit.words import BATCH_CHARACTERS, as_sets, scrambled, word_hashes
+from preflab.audit.words import BATCH_CHARACTERS, Hashes, as_sets, scrambled, word_hashes
 from preflab.model.content import Pair, Prompt, text_of, twin_key
+from preflab.model.progress import Progress, silent
 
 _SYSTEM_ROLES = ("system", "developer")
 _SYSTEM_IN_TEXT = re.compile(
@@ -49,9 +50,6 @@ class PromptIndex:
         self._waiting_size = 0
         self._members = array("i")
         self._sizes = array("i")
-
-    def __len__(self) -> int:
-        return len(self._numbers)
 
     def add(self, prompt: Prompt) -> int:
         return self._add(asked(prompt), "\n".join(image.sha256 or image.name for image in prompt.images).encode())
@@ -92,16 +90,16 @@ class PromptIndex:
         self._waiting, self._waiting_size = [], 0
 
     @property
-    def keys(self) -> list[int]:
+    def keys(self) -> Hashes:
         """For each prompt, a number that depends on its content alone."""
-        return list(self._numbers)
+        return np.fromiter(self._numbers, np.uint64)
 
     @cached_property
     def sets(self) -> Sets:
         self._hash_waiting()
         return Sets(np.frombuffer(self._members, np.int32), np.frombuffer(self._sizes, np.int32))
 
-    def groups(self, prompts: Ints) -> Ints:
+    def groups(self, prompts: Ints, progress: Progress = silent) -> Ints:
         """A label for each of some prompt numbers: the same for those that are the same or nearly, directly or not."""
         distinct, which = np.unique(prompts, return_inverse=True)
-        return self.sets.clusters(distinct)[which]
+        return self.sets.clusters(distinct, progress)[which]

@@ -8,14 +8,16 @@ import numpy as np
 from msgspec import structs
 
 from preflab.audit.agreement import agreement
-from preflab.audit.arrays import Ints
+from preflab.audit.arrays import Ints, distinct, one_thread
 from preflab.audit.bradley_terry import Strength, strengths
 from preflab.audit.check import Check, Result, all_checks
+from preflab.audit.codes import ABSENT
 from preflab.audit.coefficients import tally
 from preflab.audit.excerpts import excerpt
 from preflab.audit.personal_data import masked
 from preflab.audit.report import Example, Finding, Report
-from preflab.audit.survey import ABSENT, Options, Survey
+from preflab.audit.survey import Options, Survey
+from preflab.exporting.stages import part_of
 from preflab.model.dataset import Case
 from preflab.model.judgment import VOTES, Tier
 from preflab.model.progress import Progress, silent
@@ -24,7 +26,7 @@ Fetch = Callable[[list[int]], Iterable[Case]]
 """Gives the cases that have some IDs."""
 
 EXAMPLES = 3
-_READING = 0.65  # of the whole time
+_READ, _SURVEYED = 0.75, 0.92  # of the whole time
 
 
 def examine(
@@ -34,24 +36,32 @@ def examine(
     survey, checks = Survey(options), [check(options) for check in all_checks().values()]
     for case in cases:
         if survey.size % 1000 == 0:
-            progress(_READING * survey.size / max(total, survey.size + 1), "Reading pairs")
+            progress(_READ * survey.size / max(total, survey.size + 1), "Reading pairs")
         seen = survey.add(case)
         for check in checks:
             check.see(seen)
-    criterion, details, flagged = survey.criterion, [], {}
+    with one_thread():
+        survey.finish(part_of(progress, _READ, _SURVEYED))
+        return _conclusions(name, survey, checks, part_of(progress, _SURVEYED, 1))
+
+
+def _conclusions(
+    name: str, survey: Survey, checks: list[Check], progress: Progress
+) -> tuple[Report, dict[str, list[int]]]:
+    details, flagged, options = [], {}, survey.options
     for done, check in enumerate(checks):
-        progress(_READING + (0.9 - _READING) * done / len(checks), f"Checking: {check.title.lower()}")
+        progress(done / (len(checks) + 1), f"Checking: {check.title.lower()}")
         result = check.conclude(survey)
-        flagged[check.kind] = np.unique(survey.pairs.id[np.asarray(result.rows, int)]).tolist()
+        flagged[check.kind] = distinct(survey.pairs.id[np.asarray(result.rows, int)]).tolist()
         details.append(_finding(survey, check, result, len(flagged[check.kind])))
-    progress(0.95, "Measuring agreement")
+    progress(len(checks) / (len(checks) + 1), "Measuring agreement")
     models, model_notes = _models(survey)
     report = Report(
         dataset=name,
         pairs=survey.size,
         judgments=len(survey.judgments.row),
-        prompts=len(np.unique(survey.pairs.prompt)),
-        criterion=criterion,
+        prompts=len(distinct(survey.pairs.prompt)),
+        criterion=survey.criterion,
         max_length=options.max_length,
         against=options.against.name if options.against else None,
         outcomes=_counted(survey.labels, survey.label_names),
@@ -63,7 +73,6 @@ def examine(
         findings={finding.kind: finding.count for finding in details},
         details=details,
     )
-    progress(1, "Done")
     return report, flagged
 
 

@@ -6,12 +6,15 @@ millions of comparisons. Nothing is sampled, so no match is missed.
 """
 
 from functools import cached_property
+from typing import NamedTuple
 
 import numpy as np
 from scipy import sparse
 from scipy.sparse.csgraph import connected_components
 
-from preflab.audit.arrays import Flags, Floats, Ints, batches, offsets, ranges, run_starts
+from preflab.audit.arrays import Flags, Floats, Ints, batches, distinct, offsets, ranges, run_starts
+from preflab.exporting.stages import part_of
+from preflab.model.progress import Progress, silent
 
 BITS = 30
 """The members of a set are numbers of this many bits."""
@@ -19,6 +22,7 @@ BITS = 30
 _SHARED, _OF = 7, 10  # the threshold, as a fraction so that no rounding decides a match
 THRESHOLD = _SHARED / _OF
 _BATCH = 1 << 18
+_SHARD = 1 << 19  # about how many entries of the lists are in memory at once
 _SKETCH_WORDS = 4
 _SKETCH_BITS = 64 * _SKETCH_WORDS
 _SKETCHABLE = 200  # a larger set fills its sketch, which then rules out little
@@ -26,6 +30,20 @@ _PATIENCE = 4**2  # the step at which a set that has found no match may give up 
 _SWEEP_ADVANTAGE = 5  # how many comparisons of a sweep cost as much as one from a list
 _SWEEP_BLOCK = 2048
 NONE = -1
+
+
+class _Lists(NamedTuple):
+    """An entry for each rare member of each chosen set, in one list for each member.
+
+    A list is in order of label and then size, with the labels in order of their smallest sets.
+    """
+
+    holder: Ints  # the position of its set among the chosen
+    rest: Ints  # how many members follow it in its set, itself included
+    start: Ints  # of its list
+    own_start: Ints  # of its label's part of that list
+    own_size: Ints
+    others: Ints  # how many entries outside that part it must try
 
 
 class Sets:
@@ -38,34 +56,54 @@ class Sets:
         layout = (np.ones(len(members), bool), members, self._bounds.astype(members.dtype))
         self._matrix = sparse.csr_array(layout, shape=(len(sizes), 1 << BITS))
 
-    def __len__(self) -> int:
-        return len(self._sizes)
-
     def similarity(self, these: Ints, those: Ints) -> Floats:
         shared = self._shared(these, those)
         return np.asarray(shared / (self._sizes[these] + self._sizes[those] - shared))
 
-    def clusters(self, chosen: Ints) -> Ints:
+    def clusters(self, chosen: Ints, progress: Progress = silent) -> Ints:
         """A label for each chosen set, the same for sets that a chain of near matches among the chosen joins."""
         labels = open_ = np.arange(len(chosen))
+        left = 1.0
         while len(open_):  # Boruvka's method: every round joins each cluster to a neighbour, if it has one
-            partners = self.partners(chosen[open_], labels[open_])
+            partners = self.partners(chosen[open_], labels[open_], part_of(progress, 1 - left, 1 - left / 4))
+            left /= 4
             open_, others = open_[partners != NONE], open_[partners[partners != NONE]]
             links = sparse.coo_array((np.ones(len(open_)), (labels[open_], labels[others])), shape=(len(chosen),) * 2)
             labels = connected_components(links, directed=False)[1][labels]
         return labels
 
-    def partners(self, chosen: Ints, labels: Ints) -> Ints:
+    def partners(self, chosen: Ints, labels: Ints, progress: Progress = silent) -> Ints:
         """For each chosen set, the position of a near match with another label, or `NONE`. `chosen` may repeat."""
-        found = np.full(len(chosen), NONE)
-        holder, rest, start, own_start, own_size, others = self._postings(chosen, labels)
-        sizes = self._sizes[chosen][holder]
-        seeking, tried, step = np.flatnonzero(others), 0, 1
+        progress(0, "Comparing prompts")
+        found, swept = np.full(len(chosen), NONE), np.zeros(len(chosen), bool)
+        sizes, smallest = self._sizes[chosen], np.full(labels.max(initial=0) + 1, np.iinfo(np.int32).max, np.int32)
+        np.minimum.at(smallest, labels, sizes)
+        ordered = np.lexsort((sizes, labels, smallest[labels])).astype(np.int32)
+        members, rests, bounds = self._prefixes
+        counts = np.diff(bounds)[chosen[ordered]]
+        entries = ranges(bounds[chosen[ordered]], counts)
+        members, rests, holders = members[entries], rests[entries], np.repeat(ordered, counts)
+        del entries
+        shards = len(members) // _SHARD + 1
+        shard_of = (members % shards).astype(np.min_scalar_type(shards))
+        for shard in range(shards):
+            progress(shard / shards, "Comparing prompts")
+            own = np.flatnonzero(shard_of == shard)
+            lists = _lists(members[own], rests[own], holders[own], sizes, labels)
+            self._seek(chosen, labels, lists, shards, found, swept)
+        return found
+
+    def _seek(self, chosen: Ints, labels: Ints, lists: _Lists, shards: int, found: Ints, swept: Flags) -> None:
+        """Let each set that has no match yet try more and more of its lists."""
+        holder, rest, start, own_start, own_size, others = lists
+        sizes = self._sizes[chosen[holder]]
+        seeking, tried, step = np.flatnonzero((others > 0) & ~swept[holder]), 0, 1
         while len(seeking):
             if step == _PATIENCE:
-                work = np.bincount(holder[seeking], others[seeking] - tried, len(chosen))
+                work = shards * np.bincount(holder[seeking], others[seeking] - tried, len(chosen))
                 crowded = (work * _SWEEP_ADVANTAGE > len(chosen)) & (self._sizes[chosen] <= _SKETCHABLE)
                 self._sweep(chosen, labels, np.flatnonzero(crowded), found)
+                swept |= crowded
                 seeking = seeking[~crowded[holder[seeking]]]
             counts = np.minimum(others[seeking] - tried, step)
             for batch in batches(counts, _BATCH):
@@ -78,7 +116,6 @@ class Sets:
                 self._record_matches(chosen, holder[mine[possible]], holder[theirs[possible]], found)
             tried, step = tried + step, step * 4
             seeking = seeking[(found[holder[seeking]] == NONE) & (others[seeking] > tried)]
-        return found
 
     def _sweep(self, chosen: Ints, labels: Ints, seekers: Ints, found: Ints) -> None:
         """Compare some sets with all, by a product of their sketches: for sets that have no rare members."""
@@ -104,38 +141,11 @@ class Sets:
 
     def _record_matches(self, chosen: Ints, these: Ints, those: Ints, found: Ints) -> None:
         possible = self._may_match(chosen[these], chosen[those])
-        these, those = divmod(np.unique(these[possible].astype(np.int64) * len(chosen) + those[possible]), len(chosen))
+        these, those = divmod(distinct(these[possible].astype(np.int64) * len(chosen) + those[possible]), len(chosen))
         one, other = chosen[these], chosen[those]
         match = _enough(self._shared(one, other), self._sizes[one] + self._sizes[other])
         found[those[match]] = these[match]
         found[these[match]] = those[match]
-
-    def _postings(self, chosen: Ints, labels: Ints) -> tuple[Ints, ...]:
-        """An entry for each rare member of each chosen set, in one list for each member.
-
-        A list is in order of label and then size, with the labels in order of their smallest sets. Of each entry: the
-        position in `chosen` that holds it; how many members follow it in its set, itself included; the start of its
-        list; the start and size of its label's part; and how many entries outside that part it must try.
-        """
-        members, rests, bounds = self._prefixes
-        sizes, smallest = self._sizes[chosen], np.full(labels.max(initial=0) + 1, np.iinfo(np.int32).max, np.int32)
-        np.minimum.at(smallest, labels, sizes)
-        ordered = np.lexsort((sizes, labels, smallest[labels])).astype(np.int32)
-        counts = np.diff(bounds)[chosen[ordered]]
-        entries = ranges(bounds[chosen[ordered]], counts)
-        keys = np.sort(members[entries].astype(np.int64) << 32 | np.arange(len(entries)))
-        new_list = run_starts(keys >> 32)
-        keys = keys[~(new_list & np.append(new_list[1:], True)[: len(keys)])]  # most lists have one entry
-        order = keys & 0xFFFFFFFF
-        holder, rest, lists = np.repeat(ordered, counts)[order], rests[entries[order]], keys - order
-        start, _ = _runs(run_starts(lists))
-        own_start, own_size = _runs(run_starts(lists) | run_starts(labels[holder]))
-        # It stops where only sets follow that are too large for it, so a template that all share costs nothing.
-        largest = rest.astype(np.int64) * (_SHARED + _OF) // _SHARED - sizes[holder]
-        least_from_here = np.minimum.accumulate((lists + sizes[holder])[::-1])[::-1]
-        stop = np.searchsorted(least_from_here, lists + largest, side="right")
-        others = stop - start - (stop - own_start).clip(0, own_size)
-        return holder, rest, start, own_start, own_size, others
 
     @cached_property
     def _prefixes(self) -> tuple[Ints, Ints, Ints]:
@@ -143,7 +153,8 @@ class Sets:
         # Any fixed order of the members is correct, so their counts can come from a table in which some collide.
         slots = 1 << min(24, (4 * len(self._members)).bit_length())
         frequency = np.zeros(slots, np.int32)
-        np.add.at(frequency, self._members & (slots - 1), np.int32(1))
+        for start in range(0, len(self._members), _BATCH):
+            np.add.at(frequency, self._members[start : start + _BATCH] & (slots - 1), np.int32(1))
         members, rests, kept = [], [], []
         for batch in batches(self._sizes, _BATCH):
             sizes = self._sizes[batch]
@@ -166,7 +177,7 @@ class Sets:
     @cached_property
     def _sketches(self) -> Ints:
         """256 bits for each set, each the parity of some of its members."""
-        sketches = np.zeros((len(self), _SKETCH_WORDS), np.uint64)
+        sketches = np.zeros((len(self._sizes), _SKETCH_WORDS), np.uint64)
         for batch in batches(self._sizes, _BATCH):
             own = self._members[self._bounds[batch.start] : self._bounds[batch.stop]]
             owners = np.repeat(np.arange(batch.start, batch.stop), self._sizes[batch])
@@ -185,6 +196,22 @@ class Sets:
         for batch in batches(self._sizes[these] + self._sizes[those], 8 * _BATCH):
             shared[batch] = np.diff(self._matrix[these[batch]].multiply(self._matrix[those[batch]]).indptr)
         return shared
+
+
+def _lists(members: Ints, rests: Ints, holders: Ints, sizes: Ints, labels: Ints) -> _Lists:
+    """From entries that are in the order which each list is to have."""
+    keys = np.sort(members.astype(np.int64) << 32 | np.arange(len(members)))
+    new_list = run_starts(keys >> 32)
+    keys = keys[~(new_list & np.append(new_list[1:], True)[: len(keys)])]  # most lists have one entry
+    order = keys & 0xFFFFFFFF
+    holder, rest, lists = holders[order], rests[order], keys - order
+    start, _ = _runs(run_starts(lists))
+    own_start, own_size = _runs(run_starts(lists) | run_starts(labels[holder]))
+    # It stops where only sets follow that are too large for it, so a template that all share costs nothing.
+    largest = rest.astype(np.int64) * (_SHARED + _OF) // _SHARED - sizes[holder]
+    least_from_here = np.minimum.accumulate((lists + sizes[holder])[::-1])[::-1]
+    stop = np.searchsorted(least_from_here, lists + largest, side="right")
+    return _Lists(holder, rest, start, own_start, own_size, stop - start - (stop - own_start).clip(0, own_size))
 
 
 def _enough(shared: Ints, total: Ints) -> Flags:

@@ -2,31 +2,26 @@
 
 import math
 import re
-from collections import Counter, defaultdict
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 
 import numpy as np
-from msgspec import Struct
 
-from preflab.audit.arrays import Ints
+from preflab.audit.arrays import Ints, distinct, offsets
+from preflab.audit.codes import ABSENT
 from preflab.audit.leakage import matches_across
-from preflab.audit.prompts import PromptIndex, digest
+from preflab.audit.placement import SPLITS, Placement
+from preflab.audit.prompts import digest
 from preflab.audit.similarity import NONE
+from preflab.exporting.stages import part_of
 from preflab.model.errors import PreflabError
+from preflab.model.progress import Progress, silent
 
-SPLITS = ("train", "validation", "test")
 RATIOS = (80.0, 10.0, 10.0)
+_FREE, _BRIDGE = -2, ABSENT  # in place of a split: resembles the prompts of none, or of several
 _BAD_RATIOS = (
     "The ratios must be three numbers for train, validation and test, such as 80,10,10: "
     "none negative, and not all zero."
 )
-
-
-class Plan(Struct, frozen=True):
-    """What becomes of the pairs that had no split."""
-
-    assigned: dict[int, str]
-    withheld: list[int]  # each resembles prompts of two splits, and would leak from one to the other wherever it went
 
 
 def parse_ratios(text: str) -> list[float]:
@@ -44,70 +39,75 @@ def checked_ratios(ratios: Sequence[float]) -> dict[str, float]:
     return {split: ratio / sum(ratios) for split, ratio in zip(SPLITS, ratios, strict=True)}
 
 
-def plan_among(
-    index: PromptIndex, pairs: Sequence[tuple[int, str | None, int]], ratios: Sequence[float], seed: int
-) -> Plan:
-    """Place the pairs, each given as ID, split and prompt number, that have no split.
+def completed(before: Placement, shares: Mapping[str, float], seed: int, progress: Progress = silent) -> Placement:
+    """`before` with a split for each pair that has none, unless its prompt resembles those of two splits.
 
-    The plan depends on the prompts and the seed, and not on the order of the pairs.
+    The result depends on the prompts and the seed, and not on the order of the pairs.
     """
-    shares = checked_ratios(ratios)
-    settled: dict[str, list[int]] = defaultdict(list)
-    newcomers: dict[int, list[int]] = defaultdict(list)
-    for pair, split, prompt in pairs:
-        if split is None:
-            newcomers[prompt].append(pair)
-        else:
-            settled[split].append(prompt)
-    if not newcomers:
-        return Plan({}, [])
-    touched = _splits_touched(index, np.array(list(newcomers)), settled)
+    rows = np.flatnonzero(before.splits == ABSENT)
+    if not len(rows):
+        return before
+    prompts, prompt_of = np.unique(before.prompts[rows], return_inverse=True)
+    settled = 0.8 * (1 - len(rows) / len(before.ids))
+    homes = _homes(before, prompts, part_of(progress, 0, settled))
 
     # A prompt that itself touches two splits is set aside first, so that it does not take its neighbours with it.
-    withheld = [pair for prompt in newcomers if len(touched[prompt]) > 1 for pair in newcomers[prompt]]
-    free = [prompt for prompt in newcomers if len(touched[prompt]) <= 1]
-    groups = defaultdict(list)
-    for prompt, group in zip(free, index.groups(np.array(free, int)).tolist(), strict=True):
-        groups[group].append(prompt)
+    grouped = homes != _BRIDGE
+    groups = before.prompt_index.groups(prompts[grouped], part_of(progress, settled, 0.8))
+    of_group = _joint_homes(groups, homes[grouped])
+    homes[grouped] = of_group[groups]
 
-    assigned: dict[int, str] = {}
-    unattached, keys = [], index.keys
-    for prompts in groups.values():
-        members = [pair for prompt in prompts for pair in newcomers[prompt]]
-        splits = {split for prompt in prompts for split in touched[prompt]}
-        if len(splits) > 1:
-            withheld += members
-        elif splits:
-            assigned.update(dict.fromkeys(members, splits.pop()))
-        else:
-            unattached.append((digest(f"{seed} {min(keys[prompt] for prompt in prompts)}".encode()), members))
-    sizes = Counter({split: len(prompts) for split, prompts in settled.items()}) + Counter(assigned.values())
-    assigned |= _deal([members for _, members in sorted(unattached)], sizes, shares)
-    return Plan(assigned, sorted(withheld))
+    progress(0.8, "Dealing groups of prompts")
+    free = np.flatnonzero(of_group == _FREE)
+    keys = np.full(len(of_group), np.iinfo(np.uint64).max, np.uint64)
+    np.minimum.at(keys, groups, before.prompt_index.keys[prompts[grouped]])
+    free = free[np.argsort(np.fromiter((digest(f"{seed} {key}".encode()) for key in keys[free].tolist()), np.uint64))]
+    weights = np.bincount(groups, np.bincount(prompt_of)[grouped]).astype(int)
+    taken = np.concatenate((before.splits, homes[prompt_of]))
+    sizes = np.bincount(taken[taken >= 0], minlength=len(SPLITS))[: len(SPLITS)]
+    of_group[free] = _deal(weights[free], sizes.tolist(), [shares[split] for split in SPLITS])
+    homes[grouped] = of_group[groups]
 
-
-def _splits_touched(index: PromptIndex, new: Ints, settled: dict[str, list[int]]) -> dict[int, list[str]]:
-    touched = defaultdict(list)
-    for split, prompts in settled.items():
-        sides = np.repeat([0, 1], [len(new), len(prompts)])
-        matches = matches_across(index, np.concatenate((new, prompts)), sides)[: len(new)]
-        for prompt in new[matches != NONE].tolist():
-            touched[prompt].append(split)
-    return touched
+    splits = before.splits.copy()
+    splits[rows] = homes[prompt_of]
+    return before._replace(splits=splits)
 
 
-def _deal(groups: list[list[int]], sizes: Counter[str], shares: dict[str, float]) -> dict[int, str]:
-    """Give each group, in the order given, to the split that is furthest short of its share."""
-    total = sum(sizes[split] for split in shares) + sum(map(len, groups))
-    targets = {split: total * share for split, share in shares.items() if share}
+def _homes(placement: Placement, new: Ints, progress: Progress) -> Ints:
+    """For each new prompt, the split whose prompts it resembles, or `_FREE` or `_BRIDGE`."""
+    homes, bounds = np.full(len(new), _FREE), offsets(np.array(list(placement.sizes().values())))
+    for split in np.flatnonzero(np.diff(bounds)):
+        old = distinct(placement.prompts[placement.splits == split])
+        prompts, sides = np.concatenate((new, old)), np.repeat([0, 1], [len(new), len(old)])
+        part = part_of(progress, *bounds[split : split + 2] / bounds[-1])
+        touches = matches_across(placement.prompt_index, prompts, sides, part)[: len(new)] != NONE
+        homes[touches] = np.where(homes[touches] == _FREE, split, _BRIDGE)
+    return homes
+
+
+def _joint_homes(groups: Ints, homes: Ints) -> Ints:
+    """For each group, the one split that its prompts resemble, or `_FREE` or `_BRIDGE`."""
+    joint, touches = np.full(groups.max(initial=-1) + 1, _FREE), homes != _FREE
+    joint[groups[touches]] = homes[touches]
+    joint[groups[touches & (homes != joint[groups])]] = _BRIDGE
+    return joint
+
+
+def _deal(weights: Ints, sizes: list[int], shares: list[float]) -> Ints:
+    """Give each group, of so many pairs and in the order given, to the split that is furthest short of its share."""
+    total = sum(sizes) + int(weights.sum())
+    targets = {split: total * share for split, share in enumerate(shares) if share}
+
+    def shortfall(split: int) -> float:
+        return targets[split] - sizes[split]
+
     # A group that would overfill the smallest split goes first, while the largest still has room for it.
-    smallest = min(targets.values())
-    groups = sorted(groups, key=lambda group: -len(group) if len(group) > smallest else 0)
-    assigned: dict[int, str] = {}
-    for dealt, group in enumerate(groups):
-        empty = [split for split in targets if not sizes[split]]
-        choices = empty if len(groups) - dealt <= len(empty) else targets  # the last groups leave no split empty
-        split = max(choices, key=lambda name: targets[name] - sizes[name])
-        sizes[split] += len(group)
-        assigned.update(dict.fromkeys(group, split))
-    return assigned
+    order = np.argsort(np.where(weights > min(targets.values()), -weights, 0), kind="stable")
+    dealt, empty = [], [split for split in targets if not sizes[split]]
+    for left, weight in zip(range(len(order), 0, -1), weights[order].tolist(), strict=True):
+        split = max(empty if left <= len(empty) else targets, key=shortfall)  # the last groups leave no split empty
+        if split in empty:
+            empty.remove(split)
+        sizes[split] += weight
+        dealt.append(split)
+    return np.array(dealt, int)[np.argsort(order)]

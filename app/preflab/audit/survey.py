@@ -2,37 +2,36 @@
 
 from array import array
 from collections import Counter
-from collections.abc import Hashable, Iterator, Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
-from typing import Generic, NamedTuple, TypeVar
+from typing import NamedTuple
 
-import msgspec
 import numpy as np
 from msgspec import Struct
 
-from preflab.audit.arrays import Flags, Ints
+from preflab.audit.arrays import Flags, Ints, distinct
+from preflab.audit.codes import ABSENT, Codes
 from preflab.audit.leakage import Evaluation
 from preflab.audit.prompts import PromptIndex, digest
 from preflab.audit.reward_model import CrossValidation, Responses, cross_validate
 from preflab.audit.shares import Share, share
-from preflab.model.content import substance, text_of, twin_key
+from preflab.exporting.stages import part_of
+from preflab.model.content import Candidate, Pair, substance, text_of, twin_key
 from preflab.model.dataset import Case
 from preflab.model.errors import PreflabError
 from preflab.model.judgment import OVERALL, VOTES, Judgment, Tier, Verdict, latest
 from preflab.model.outcome import Status, outcome
+from preflab.model.progress import Progress
 
 MAX_LENGTH = 1024
 """The default length limit of TRL's trainers, in tokens."""
 
-ABSENT = -1
 VERDICTS = (*VOTES, Verdict.ABSTAIN, Verdict.NEEDS_REVIEW)
 STATUSES = tuple(Status)
 _VERDICT_CODES = {None: ABSENT} | {verdict: code for code, verdict in enumerate(VERDICTS)}
 _STATUS_CODES = {status: code for code, status in enumerate(STATUSES)}
-_canonical = msgspec.json.Encoder(order="sorted").encode
-
-Name = TypeVar("Name", bound=Hashable)
+_NOTHING = Candidate()
 
 
 @dataclass(frozen=True)
@@ -54,24 +53,10 @@ class Seen(Struct, gc=False):
     has_text: bool  # both candidates have
 
 
-class Codes(dict[Name | None, int], Generic[Name]):
-    """Numbers names from 0 in the order in which they are looked up. None is `ABSENT`."""
-
-    def __init__(self) -> None:
-        super().__init__({None: ABSENT})
-        self.names: list[Name] = []
-
-    def __missing__(self, name: Name) -> int:
-        self[name] = len(self.names)
-        self.names.append(name)
-        return self[name]
-
-
 class Pairs(NamedTuple):
     id: Ints
     prompt: Ints  # its number in the prompt index, which leaves out system prompts
-    context: Ints  # a digest of the whole prompt
-    twin: Ints
+    context: Ints  # a digest of the whole prompt, the same for one plain turn as for its text
     a: Ints  # digests of what the candidates say or show
     b: Ints
     model_a: Ints
@@ -113,7 +98,11 @@ class Decided(NamedTuple):
 
 
 class Survey:
-    """Add every case before reading anything."""
+    """Add every case, and then call `finish`, before reading anything."""
+
+    groups: Ints
+    """Each pair's group of prompts that are the same or nearly the same."""
+    reward: CrossValidation | None
 
     def __init__(self, options: Options) -> None:
         self.options = options
@@ -134,9 +123,10 @@ class Survey:
         self.size += 1
         self.responses.add(seen.a)
         self.responses.add(seen.b)
-        digests = (_canonical(prompt), twin_key(pair), substance(pair.a), substance(pair.b))
+        context = int.from_bytes(twin_key(Pair(prompt, _NOTHING, _NOTHING))[:8])
         self._pairs.extend((
-            case.id, self.prompts.add_pair(pair), *(digest(data) >> 1 for data in digests),
+            case.id, self.prompts.add_pair(pair),
+            context >> 1, digest(substance(pair.a)) >> 1, digest(substance(pair.b)) >> 1,
             self.models[pair.a.model], self.models[pair.b.model], self.splits[case.split], case.source,
             len(seen.prompt), has_text, case.chosen_first, case.restricted,
         ))  # fmt: skip
@@ -154,6 +144,12 @@ class Survey:
             result = outcome(history, criterion, overlap)
             codes = (self.criteria[criterion], _STATUS_CODES[result.status], _VERDICT_CODES[result.winner])
             self._outcomes.extend((row, *codes))
+
+    def finish(self, progress: Progress) -> None:
+        _, rows, winners, losers = self.decided(self.criterion, texts_only=True)
+        self.groups = self.prompts.groups(self.pairs.prompt, part_of(progress, 0, 0.5))
+        worth, fitting = self.independent(winners, losers), part_of(progress, 0.5, 1)
+        self.reward = cross_validate(self.responses, winners, losers, self.groups[rows], worth, fitting)
 
     @cached_property
     def pairs(self) -> Pairs:
@@ -190,12 +186,13 @@ class Survey:
     @cached_property
     def hidden(self) -> Flags:
         """The pairs whose text may not be shown. Their twins have the same text."""
-        return np.isin(self.pairs.twin, self.pairs.twin[self.pairs.restricted == 1])
+        return np.isin(self.twins, self.twins[self.pairs.restricted == 1])
 
     @cached_property
-    def groups(self) -> Ints:
-        """Each pair's group of prompts that are the same or nearly the same."""
-        return self.prompts.groups(self.pairs.prompt)
+    def twins(self) -> Ints:
+        """A number for each pair, the same for the same content in either order."""
+        pairs = self.pairs
+        return np.asarray(pairs.context + 3 * np.minimum(pairs.a, pairs.b) + 5 * np.maximum(pairs.a, pairs.b))
 
     @cached_property
     def annotator_names(self) -> list[str]:
@@ -225,7 +222,7 @@ class Survey:
 
     def independent(self, these: Ints, those: Ints) -> int:
         """How many observations some comparisons are worth. An answer that meets fifty others is only one."""
-        return min(len(np.unique(self.answers(side))) for side in (these, those))
+        return min(len(distinct(self.answers(side))) for side in (these, those))
 
     def wins_when_ahead(self, decided: Decided, lead: Ints) -> Share | None:
         """How often the side that has more of something wins. `lead` is each winner's amount less its loser's."""
@@ -236,8 +233,3 @@ class Survey:
     def under(self, criterion: str) -> str:
         """The words that name a criterion in a sentence, where there are several."""
         return f" under {criterion}" if len(self.criteria.names) > 1 else ""
-
-    @cached_property
-    def reward(self) -> CrossValidation | None:
-        _, rows, winners, losers = self.decided(self.criterion, texts_only=True)
-        return cross_validate(self.responses, winners, losers, self.groups[rows], self.independent(winners, losers))

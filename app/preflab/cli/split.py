@@ -21,7 +21,7 @@ def command(dataset: str, ratios: str, seed: int, folder: Path | None, as_json: 
     preflab split chats
     preflab split chats --ratios 90,0,10 --seed 7
     """
-    from preflab.audit.dataset import split
+    from preflab.audit.assignment import split
     from preflab.audit.splitting import parse_ratios
 
     with progress_line() as progress:

@@ -2,9 +2,10 @@
 
 import streamlit as st
 
-from preflab.audit.dataset import BRIDGE, Split, last_split, split
+from preflab.audit.assignment import BRIDGE, Split, last_split, split
+from preflab.audit.placement import SPLITS
 from preflab.audit.report import Report
-from preflab.audit.splitting import RATIOS, SPLITS, checked_ratios
+from preflab.audit.splitting import RATIOS, checked_ratios
 from preflab.audit.wording import pairs
 from preflab.model import times
 from preflab.model.dataset import Dataset

@@ -1,30 +1,48 @@
 """Which split each pair is in."""
 
 from collections import defaultdict
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping, Sequence
 
-from sqlalchemy import Connection, select, update
+from sqlalchemy import Connection, bindparam, select, update
 
+from preflab.model.content import Pair
 from preflab.model.dataset import Dataset
-from preflab.store.cases import IN_DATASET
-from preflab.store.database import batches, upsert
+from preflab.model.progress import Progress, silent
+from preflab.store import standings
+from preflab.store.cases import IN_DATASET, decode_pair, first_id
+from preflab.store.database import upsert
+from preflab.store.id_lists import listed
 from preflab.store.judgments import LIVE_SOURCES
-from preflab.store.tables import facets, mentions, pairs
+from preflab.store.tables import contents, facets, mentions, pairs
+
+_AFTER = (
+    select(pairs.c.id, pairs.c.split, contents.c.body)
+    .join(contents)
+    .where(IN_DATASET, pairs.c.id > bindparam("after"))
+    .order_by(pairs.c.id)
+    .limit(1000)
+)
 
 
-def assign(connection: Connection, assigned: Mapping[int, str]) -> None:
+def with_content(
+    connection: Connection, dataset: Dataset, progress: Progress = silent
+) -> Iterator[tuple[int, str | None, Pair]]:
+    """Every pair's ID, split and content in order of import, without the cost of reading its judgments."""
+    after, done, total = first_id(connection, dataset) - 1, 0, standings.totals(connection, dataset).pairs
+    while rows := connection.execute(_AFTER, {"dataset": dataset.id, "after": after}).all():
+        progress(done / max(total, done + 1), "Reading prompts")
+        yield from ((id, split, decode_pair(body)) for id, split, body in rows)
+        after, done = rows[-1][0], done + len(rows)
+
+
+def assign(connection: Connection, members: Mapping[str, Sequence[int]]) -> None:
     """Put pairs into splits. One that already has a split keeps it."""
-    members = defaultdict(list)
-    for pair_id, split in assigned.items():
-        members[split].append(pair_id)
     for split, pair_ids in members.items():
-        sources: set[int] = set()
-        for batch in batches(sorted(pair_ids)):
-            unsplit = update(pairs).where(pairs.c.id.in_(batch), pairs.c.split.is_(None))
-            sources.update(connection.scalars(unsplit.values(split=split).returning(pairs.c.source_id)))
-        for source in sources:
+        unsplit = (pairs.c.id.in_(listed(connection, pair_ids)), pairs.c.split.is_(None))
+        for source in connection.scalars(select(pairs.c.source_id).distinct().where(*unsplit)).all():
             facet = {"source_id": source, "kind": "split", "value": split}
             connection.execute(upsert(connection, facets).on_conflict_do_nothing(), facet)
+        connection.execute(update(pairs).where(*unsplit).values(split=split))
 
 
 def mentioned(connection: Connection, dataset: Dataset) -> dict[int, list[str]]:

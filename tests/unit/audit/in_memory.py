@@ -1,12 +1,16 @@
 """The audit's parts, called on a few cases or texts with no workspace."""
 
+from typing import NamedTuple
+
 import numpy as np
 
-from preflab.audit.leakage import leaks_among
+from preflab.audit.codes import ABSENT
+from preflab.audit.leakage import leaks_in
+from preflab.audit.placement import Placement
 from preflab.audit.prompts import PromptIndex
 from preflab.audit.reward_model import Responses, cross_validate
 from preflab.audit.run import examine, with_excerpts
-from preflab.audit.splitting import RATIOS, plan_among
+from preflab.audit.splitting import RATIOS, checked_ratios, completed
 from preflab.audit.survey import Options
 from preflab.model.content import Prompt
 
@@ -21,17 +25,26 @@ def prompt_groups(texts):
     return index.groups(np.array([index.add(Prompt(text)) for text in texts], int)).tolist()
 
 
-def _indexed(cases):
-    index = PromptIndex()
-    return index, [(case.id, case.split, index.add_pair(case.pair)) for case in cases]
+class Plan(NamedTuple):
+    assigned: dict
+    withheld: list
+
+
+def _placement(cases):
+    return Placement.of((case.id, case.split, case.pair) for case in cases)
 
 
 def plan_split(cases, ratios=RATIOS, seed=0):
-    return plan_among(*_indexed(cases), ratios, seed)
+    after = completed(_placement(cases), checked_ratios(ratios), seed)
+    new = {case.id: split for case, split in zip(cases, after.splits, strict=True) if case.split is None}
+    assigned = {id: after.names[split] for id, split in new.items() if split != ABSENT}
+    return Plan(assigned, sorted(new.keys() - assigned.keys()))
 
 
 def leaks(cases, mentions=None):
-    return leaks_among(*_indexed(case for case in cases if case.split), mentions or {})
+    """The ID of each pair that leaks, and of one that it leaks to."""
+    found = leaks_in(_placement(cases), mentions or {})
+    return [(cases[row].id, cases[other].id) for row, other in zip(found.rows, found.others, strict=True)]
 
 
 def reward_scores(records):

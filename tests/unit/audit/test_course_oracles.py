@@ -183,7 +183,7 @@ def plain(cases):
 @given(st.lists(st.tuples(typed_prompts(), st.sampled_from(SPLITS)), min_size=1, max_size=8))
 def test_which_prompts_leak(placed):
     cases = [case(number, prompt, split=split) for number, (prompt, split) in enumerate(placed)]
-    found = {splitting.prompt_key(placed[leak.pair][0]) for leak in leaks(cases)}
+    found = {splitting.prompt_key(placed[id][0]) for id, _ in leaks(cases)}
     assert sorted(found) == splitting.find_leaks(plain(cases), {one.id: one.split for one in cases})
 
 

@@ -3,7 +3,8 @@
 import pytest
 from sqlalchemy import select
 
-from preflab.audit.dataset import audit, last_audit, split
+from preflab.audit.assignment import split
+from preflab.audit.dataset import audit, last_audit
 from preflab.model.account import Account, Role
 from preflab.model.errors import NotAllowed, PreflabError
 from preflab.model.rows import Entry

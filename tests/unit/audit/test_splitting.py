@@ -5,10 +5,10 @@ import pytest
 from hypothesis import given, settings
 from msgspec import structs
 
-from preflab.audit.leakage import Leak
+from preflab.audit.survey import Options
 from preflab.model.errors import PreflabError
 from tests.unit.audit import oracles
-from tests.unit.audit.in_memory import leaks, plan_split
+from tests.unit.audit.in_memory import audit_list, leaks, plan_split
 from tests.unit.audit.invented import case, window, words
 from tests.unit.audit.test_prompts import families
 
@@ -86,12 +86,13 @@ def test_leaks_are_exact_near_or_one_pair_imported_twice():
         case(5, "Alone.", split="train"),
         case(6, "Name a fruit."),
     ]
-    assert leaks(cases, {5: ["test"]}) == [
-        Leak(1, "train", 2, "test", True),
-        Leak(2, "test", 1, "train", True),
-        Leak(3, "train", 4, "validation", False),
-        Leak(4, "validation", 3, "train", False),
-        Leak(5, "train", 5, "test", True),
+    assert leaks(cases, {5: ["test"]}) == [(1, 2), (2, 1), (3, 4), (4, 3), (5, 5)]
+    finding = audit_list(cases, Options(mentions={5: ["test"]})).finding("leakage")
+    assert finding.result == "5 pairs whose prompt is also in another split (3 exact, 2 near)."
+    assert [(example.pairs, example.note) for example in finding.examples] == [
+        ([1, 2], "The same prompt is in test and train."),
+        ([3, 4], "Nearly the same prompt is in train and validation."),
+        ([5], "This pair was imported under both test and train."),
     ]
 
 

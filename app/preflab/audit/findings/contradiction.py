@@ -61,7 +61,7 @@ def _settled(case: Case, criterion: str) -> bool:
 def _opposed_twins(survey: Survey) -> Iterator[list[list[int]]]:
     """For each content with opposite winners, the rows that have the one and the rows that have the other."""
     for _, rows, winners, losers in survey.decided_by_criterion():
-        twins, lower_wins = survey.pairs.twin[rows], survey.contents(winners) < survey.contents(losers)
+        twins, lower_wins = survey.twins[rows], survey.contents(winners) < survey.contents(losers)
         opposed = np.isin(twins, np.intersect1d(twins[lower_wins], twins[~lower_wins]))
         sides: dict[int, list[list[int]]] = defaultdict(lambda: [[], []])
         for row, twin, side in zip(*(column[opposed].tolist() for column in (rows, twins, lower_wins)), strict=True):

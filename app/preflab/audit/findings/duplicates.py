@@ -22,7 +22,7 @@ class Duplicate(Check):
     meaning = "The same prompt and candidates under another ID count more than once in the figures here."
 
     def conclude(self, survey: Survey) -> Result:
-        first = _first_with_same(survey.pairs.twin)
+        first = _first_with_same(survey.twins)
         copies = np.flatnonzero(first != np.arange(survey.size))
         instances = (("The second pair repeats the first.", [first[row], row]) for row in copies.tolist())
         return Result(f"{pairs(len(copies))} with the same content as an earlier pair.", copies, instances)

@@ -5,9 +5,10 @@ from itertools import chain
 import numpy as np
 
 from preflab.audit.check import Check, Instance, Result, not_checked
-from preflab.audit.leakage import Leak, leaks_among, matches_across
+from preflab.audit.leakage import leaks_in, matches_across
+from preflab.audit.placement import Placement
 from preflab.audit.similarity import NONE
-from preflab.audit.survey import ABSENT, Survey
+from preflab.audit.survey import Survey
 from preflab.audit.wording import pairs
 from preflab.model.wording import counted
 
@@ -21,7 +22,7 @@ class Leakage(Check):
         parts = [part for part in (_between_splits(survey), _with_evaluation(survey)) if part]
         if not parts:
             return not_checked("There are fewer than two splits, and no evaluation set was given.")
-        rows = [row for part in parts for row in part.rows]
+        rows = np.concatenate([part.rows for part in parts])
         instances = chain.from_iterable(part.instances for part in reversed(parts))
         return Result(" ".join(part.sentence for part in parts), rows, instances)
 
@@ -31,28 +32,26 @@ def _breakdown(exact: int, total: int) -> str:
 
 
 def _between_splits(survey: Survey) -> Result | None:
-    rows = np.flatnonzero(survey.pairs.split != ABSENT)
-    ids, splits, prompts = (
-        column[rows].tolist() for column in (survey.pairs.id, survey.pairs.split, survey.pairs.prompt)
-    )
-    placed = list(zip(ids, (survey.splits.names[split] for split in splits), prompts, strict=True))
-    leaks = leaks_among(survey.prompts, placed, survey.options.mentions)
-    if len(survey.splits.names) < 2 and not leaks:
+    columns, names, mentions = survey.pairs, survey.splits.names, survey.options.mentions
+    leaks = leaks_in(Placement(survey.prompts, names, columns.id, columns.prompt, columns.split), mentions)
+    if len(names) < 2 and not leaks:
         return None
-    row_of = dict(zip(ids, rows.tolist(), strict=True))
+    rows, others = leaks.rows, leaks.others
 
-    def instance(leak: Leak) -> Instance:
-        splits = " and ".join(sorted((leak.split, leak.other_split)))
-        if leak.other_pair == leak.pair:
-            return f"This pair was imported under both {splits}.", [row_of[leak.pair]]
-        note = f"{'The same prompt is' if leak.exact else 'Nearly the same prompt is'} in {splits}."
-        return note, [row_of[leak.pair], row_of[leak.other_pair]]
+    def instance(row: int, other: int) -> Instance:
+        elsewhere = mentions[columns.id[row]][0] if row == other else names[columns.split[other]]
+        splits = " and ".join(sorted((names[columns.split[row]], elsewhere)))
+        if row == other:
+            return f"This pair was imported under both {splits}.", [row]
+        same = columns.prompt[row] == columns.prompt[other]
+        return f"{'The same' if same else 'Nearly the same'} prompt is in {splits}.", [row, other]
 
-    breakdown = _breakdown(sum(leak.exact for leak in leaks), len(leaks))
-    sentence = f"{pairs(len(leaks))} whose prompt is also in another split{breakdown}"
-    mutual = {leak.pair: leak.other_pair for leak in leaks}
-    once = (leak for leak in leaks if leak.pair <= leak.other_pair or mutual.get(leak.other_pair) != leak.pair)
-    return Result(sentence, [row_of[leak.pair] for leak in leaks], map(instance, once))
+    breakdown = _breakdown(int((columns.prompt[rows] == columns.prompt[others]).sum()), len(rows))
+    sentence = f"{pairs(len(rows))} whose prompt is also in another split{breakdown}"
+    other_of = np.full(survey.size, NONE)
+    other_of[rows] = others
+    once = (rows <= others) | (other_of[others] != rows)  # two that name each other are one example
+    return Result(sentence, rows, map(instance, rows[once], others[once]))
 
 
 def _with_evaluation(survey: Survey) -> Result | None:

@@ -3,8 +3,9 @@
 import numpy as np
 
 from preflab.audit.check import Check, Result, not_checked
+from preflab.audit.codes import ABSENT
 from preflab.audit.shares import share
-from preflab.audit.survey import ABSENT, Survey
+from preflab.audit.survey import Survey
 
 MARGIN = 0.05
 _LISTED = 20
