@@ -18,7 +18,8 @@ _TO_BRACKET = re.compile(rf'(?:[^"\[\]{{}}]++|{STRING})*+')
 _TO_COMMA = re.compile(rf'(?:[^"\[\]{{}},]++|{STRING})*+')
 _GAP = re.compile(r"[\s,\ufeff]*+")
 _OPENS_ARRAY = re.compile(r"[\s\ufeff]*\[(?![^\n]*\][ \t]*\n\s*[\[{])")  # unless it is only the first of several lines
-_OPENS_WRAPPER = re.compile(rf"[\s\ufeff]*\{{\s*{STRING}\s*:\s*\[")
+_OPENS_TURN = r'\s*\{\s*"(?:role|content|from|value)"'  # a list of messages is one row's prompt
+_OPENS_WRAPPER = re.compile(rf"[\s\ufeff]*\{{\s*{STRING}\s*:\s*\[(?=\s*\{{)(?!{_OPENS_TURN})")
 _OPENS_INDENTED = re.compile(r'[\s\ufeff]*\{[ \t]*\n\s*"')
 
 
