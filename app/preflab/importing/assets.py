@@ -3,6 +3,7 @@
 import hashlib
 import mimetypes
 import posixpath
+import re
 import zipfile
 from collections import defaultdict
 from collections.abc import Callable, Iterator
@@ -28,7 +29,13 @@ _MEDIA_SUFFIXES = (
 )
 _TEXT_TYPES = {".txt": "text/plain", ".md": "text/markdown", ".markdown": "text/markdown"}
 _NEWER_TYPES = {".webp": "image/webp", ".avif": "image/avif"}  # which `mimetypes` knows only on some systems
-_SIGNATURES = {b"\x89PNG": "image/png", b"\xff\xd8\xff": "image/jpeg", b"GIF8": "image/gif", b"RIFF": "image/webp"}
+_SIGNATURES = {
+    re.compile(rb"\x89PNG"): "image/png",
+    re.compile(rb"\xff\xd8\xff"): "image/jpeg",
+    re.compile(rb"GIF8"): "image/gif",
+    re.compile(rb"RIFF.{4}WEBP", re.DOTALL): "image/webp",
+    re.compile(rb"RIFF.{4}WAVE", re.DOTALL): "audio/wav",
+}
 
 
 @dataclass(frozen=True)
@@ -68,7 +75,7 @@ class AssetSupply:
         return self.named(cells.text(name, column), column)[1]
 
     def embedded(self, data: bytes, name: str | None) -> Asset:
-        media_type = next((kind for start, kind in _SIGNATURES.items() if data.startswith(start)), None)
+        media_type = next((kind for start, kind in _SIGNATURES.items() if start.match(data)), None)
         return self._keep(name or hashlib.sha256(data).hexdigest(), data, media_type)
 
     def confirmed(self, claimed: Asset, column: str) -> Asset:

@@ -9,6 +9,7 @@ from dataset_tools.errors import ContractError
 from preflab.importing import cells, dates
 from preflab.importing.columns import Speller, Values, fold, has, listed
 from preflab.importing.history import is_transcript
+from preflab.importing.json_values import unpacked
 from preflab.importing.layout import Layout, Precedence
 from preflab.importing.mapping import Mapper, speller_for
 from preflab.importing.messages import turns_in_cell
@@ -27,6 +28,8 @@ _LIKE_A_PROMPT = re.compile(
 
 
 def check(sample: Sequence[Values], layout: Layout, options: Options) -> None:
+    if len(sample) == 1 and sample[0] and all(map(_is_by_row_number, sample[0].values())):
+        raise PreflabError('It holds columns, as pandas writes them by default. Save it with orient="records".')
     if layout.entries:
         if options.roles or options.labels:
             raise PreflabError(f"The format {layout.name} has fixed columns, so --map and --label do not apply to it.")
@@ -38,6 +41,7 @@ def check(sample: Sequence[Values], layout: Layout, options: Options) -> None:
     roles, rows = _roles_and_rows(sample, layout, options)
     if not options.format:
         _check_unused(rows, layout, roles, options)
+        _check_ranking(rows, roles, options)
     if layout.labels is None and not options.labels:
         _check_labels(rows, layout, roles, options)
 
@@ -46,6 +50,10 @@ def mapper_for(sample: Sequence[Values], layout: Layout, options: Options) -> Ma
     roles, rows = _roles_and_rows(sample, layout, options)
     times = (values.get(column) for values in rows for column in roles.get("time", ()))
     return Mapper(layout, roles, options, options.dates or dates.order_shown_by(times))
+
+
+def _is_by_row_number(value: object) -> bool:
+    return isinstance(value, dict) and bool(value) and all(key.isdecimal() for key in value)
 
 
 def _roles_and_rows(sample: Sequence[Values], layout: Layout, options: Options) -> tuple[Roles, list[Values]]:
@@ -81,8 +89,11 @@ def _check_unused(rows: Sequence[Values], layout: Layout, roles: Roles, options:
             "--map ranks=COLUMN or --map scores=COLUMN. To import the pairs without labels, "
             "give --format unlabelled."
         )
-    if not plan.implies_prompt or layout.prepare or not any(_is_plain(values, plan.sides) for values in rows):
+    if not plan.implies_prompt or layout.prepare:
         return
+    firsts = [_first_candidate(values, plan.sides) for values in rows]
+    if not any(map(_is_plain, firsts)) and not all(map(_is_one_turn, firsts)):
+        return  # dialogues hold their own prompts
     prompts = [c for c in plan.others if _LIKE_A_PROMPT.search(fold(c)) and not fold(c).endswith("id")]
     if prompts or not plan.chosen_first:
         raise PreflabError(
@@ -91,10 +102,31 @@ def _check_unused(rows: Sequence[Values], layout: Layout, roles: Roles, options:
         )
 
 
-def _is_plain(values: Values, sides: tuple[str, ...]) -> bool:
-    """Whether the candidates are text without turns."""
+def _first_candidate(values: Values, sides: tuple[str, ...]) -> object:
     first = values.get(sides[0]) if sides else ""
-    return isinstance(first, str) and not is_transcript(first) and isinstance(turns_in_cell(first), str)
+    return turns_in_cell(first) if isinstance(first, str) else first
+
+
+def _is_plain(candidate: object) -> bool:
+    return isinstance(candidate, str) and not is_transcript(candidate)
+
+
+def _is_one_turn(candidate: object) -> bool:
+    return isinstance(candidate, dict) or (isinstance(candidate, list) and len(candidate) == 1)
+
+
+def _check_ranking(rows: Sequence[Values], roles: Roles, options: Options) -> None:
+    """A `ranking` of [2, 0, 1] gives each candidate's rank in some files, and their places, best first, in others."""
+    if roles.get("ranks") != ("ranking",) or "ranks" in options.roles:
+        return
+    lists = [found for values in rows if isinstance(found := unpacked(values.get("ranking")), list)]
+    if all(set(map(repr, found)) == set(map(repr, range(len(found)))) for found in lists):
+        for found in lists:
+            if found != [found.index(place) for place in range(len(found))]:
+                raise PreflabError(
+                    f"ranking holds {found}, which could be each candidate's rank, or their places from best to worst. "
+                    "If they are ranks, give --map ranks=ranking. If not, rewrite them as ranks."
+                )
 
 
 def _check_labels(rows: Sequence[Values], layout: Layout, roles: Roles, options: Options) -> None:

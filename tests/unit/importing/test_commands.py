@@ -31,6 +31,16 @@ def test_import_takes_every_flag_and_goes_on_past_a_bad_row(cli, write):
     assert "Row 2: 4 is '9'" in words
 
 
+def test_a_guessed_code_page_is_told_with_words_to_judge_it_by(cli, write):
+    table = "prompt,chosen,rejected\nTea?,no,Это хороший чай\n"
+    path = write(table.encode("cp1251"), "t.csv")
+    told = "t.csv is not Unicode, and was read as cp1251 (Cyrillic), which gives 'Это хороший чай'."
+    assert told in cli("validate", path)
+    assert told in cli("import", path, "--dataset", "d")
+    assert cli("validate", path, "--encoding", "cp1251", "--json")["code_pages"] == []
+    assert cli("validate", write(table, "t.csv"), "--json")["code_pages"] == []
+
+
 def test_an_unreadable_file_exits_with_2_and_makes_no_dataset(cli, workspace, tmp_path):
     assert "does not exist" in cli("validate", tmp_path / "none.jsonl", "--json", status=2)["error"]
     assert "'rater'" in cli("import", EXAMPLES / "votes.csv", "--dataset", "d", status=2)

@@ -1,11 +1,15 @@
 """Files as people really save them give what a clean one gives."""
 
+import bz2
 import gzip
 import io
 import json
+import lzma
 import zipfile
 from datetime import datetime
 
+import pyarrow
+import pyarrow.parquet
 import pytest
 import xlsxwriter
 
@@ -137,6 +141,9 @@ def test_a_bad_item_of_an_array_costs_only_itself_but_an_array_cut_short_is_refu
 def test_a_row_that_opens_with_a_list_is_no_wrapper(read):
     row = {side: [user("2+3?"), assistant(side)] for side in ("chosen", "rejected")}
     assert texts(read(row).entry)[1] == texts(read(json.dumps(row, indent=2)).entry)[1] == [assistant("chosen")]
+    for only in (["a", "b"], [user("2+3?")]):
+        with pytest.raises(PreflabError, match="columns found are 'turns'"):
+            read({"turns": only})
     found = read(json.dumps(row)[:60] + "\n" + jsonl([row, row]))
     assert (len(found.entries), found.faults) == (2, [(1, "", "bad_json")])
 
@@ -145,6 +152,11 @@ def test_a_bad_row_of_a_table_keeps_its_line_and_every_character(read):
     found = read('prompt,chosen,rejected\n"two\nlines",5,6\na,b,c,d\n"say "hi"",5,6\nshort,5\n', name="t.csv")
     assert found.faults == [(4, "column 4", "extra_cells"), (5, "", "bad_quotes"), (6, "rejected", "missing_value")]
     assert json.loads(found.refusals[1].content)["prompt"] == '"say "hi""'
+
+
+def test_a_tsv_without_quoting_keeps_its_quotes(read):
+    found = read('prompt\tchosen\trejected\n"Hi" means?\t"Yes," he said\t6\nCut?\t5\t"six and', name="t.tsv")
+    assert (texts(found.entries[0]), found.faults) == (('"Hi" means?', '"Yes," he said', "6"), [(3, "", "bad_quotes")])
 
 
 def test_an_open_quote_that_would_swallow_rows_refuses_the_file(read):
@@ -156,6 +168,48 @@ def test_a_workbooks_numbers_and_dates_are_the_text_that_they_show(read):
     cells = [["prompt", "chosen", "rejected", "at"], ["2+3?", 5, 0.1 + 0.2, datetime.fromisoformat("2026-03-04 09:30")]]
     entry = read(xlsx(pairs=cells), "time=at", name="t.xlsx").entry
     assert (texts(entry), entry.judgments[0].time) == (("2+3?", "5", "0.3"), "2026-03-04T09:30:00.000000Z")
+
+
+def test_a_cell_that_shows_an_error_is_no_blank_response(read):
+    out = io.BytesIO()
+    with xlsxwriter.Workbook(out) as book:
+        sheet = book.add_worksheet()
+        for number, row in enumerate([[*TRL, "note"], TRL.values(), TRL.values()]):
+            sheet.write_row(number, 0, row)
+        sheet.write_formula("B2", "=-five", value="#NAME?")
+        sheet.write_formula("D3", "=NA()", value="#N/A")
+    found = read(out.getvalue(), name="t.xlsx")
+    assert ([entry.pair.metadata for entry in found.entries], found.faults) == ([{"note": ""}], [(2, "", "cell_error")])
+
+
+def parquet_of(**columns):
+    out = io.BytesIO()
+    pyarrow.parquet.write_table(pyarrow.table({name: [text] for name, text in TRL.items()} | columns), out)
+    return out.getvalue()
+
+
+@pytest.mark.parametrize(
+    "kind", [pyarrow.large_string(), pyarrow.string_view(), pyarrow.dictionary(pyarrow.uint32(), pyarrow.string())]
+)
+def test_parquet_text_of_every_type_is_text(read, kind):
+    assert texts(read(parquet_of(chosen=pyarrow.array(["five"], kind))).entry)[1] == "five"
+
+
+def test_parquet_as_pandas_writes_it_has_nanoseconds_and_nan(take, workspace):
+    seen = pyarrow.array([1_700_000_000_123_456_789], pyarrow.timestamp("ns"))
+    assert take(parquet_of(seen=seen, system=[float("nan")])).accepted == 1
+    assert stored(workspace, "d")[0].pair.metadata == {"seen": "2023-11-14T22:13:20.123456789"}
+
+
+def test_parquets_json_type_is_read_as_what_it_holds(read):
+    parameters = pyarrow.array(['{"default": null}'], pyarrow.json_())
+    tools = pyarrow.ListArray.from_arrays([0, 1], pyarrow.StructArray.from_arrays([parameters], ["parameters"]))
+    assert read(parquet_of(tools=tools)).entry.pair.prompt.tools == [{"parameters": {"default": None}}]
+
+
+def test_embedded_sound_is_not_taken_for_an_image(read):
+    pair = read(parquet([{"prompt": "?", "a": b"RIFF\n\0\0\0WAVEfmt ", "b": b"RIFF\n\0\0\0WEBPVP8 "}])).entry.pair
+    assert (pair.a.asset.media_type, pair.b.asset.media_type) == ("audio/wav", "image/webp")
 
 
 def test_two_sheets_of_data_ask_which(read):
@@ -172,9 +226,15 @@ def test_two_sheets_of_data_ask_which(read):
         (SAVED["plain.parquet"][:-12], "Parquet data cannot be read"),
         (SAVED["plain.xlsx"][:-50], "not a workbook"),
         (b"\xd0\xcf\x11\xe0 old", "Save it as .xlsx"),
+        (bz2.compress(JSONL.encode()), "packed with bzip2"),
+        (lzma.compress(JSONL.encode()), "packed with xz"),
+        (pyarrow.compress(JSONL.encode(), "zstd", asbytes=True), "packed with Zstandard"),
+        (gzip.compress(SAVED["plain.parquet"]), "gzipped Parquet"),
+        (b"version https://git-lfs.github.com/spec/v1\nsize 12\n", "Git LFS pointer"),
+        (json.dumps({column: {"0": text} for column, text in TRL.items()}), 'orient="records"'),
     ],
 )
-def test_a_damaged_file_is_refused_in_words(read, data, words):
+def test_a_damaged_or_foreign_file_is_refused_in_words(read, data, words):
     with pytest.raises(PreflabError, match=words):
         read(data, name="file")
 

@@ -11,7 +11,18 @@ from preflab.model.rows import Refusal
 
 SUFFIXES = (".jsonl", ".ndjson", ".json", ".csv", ".tsv", ".xlsx", ".parquet")
 _SAMPLE = 2**16
-_OLD_EXCEL_MAGIC = b"\xd0\xcf\x11\xe0"
+_ARROW = "an Arrow or Feather file. Save it as Parquet"
+_NOT_READ = {
+    b"\xd0\xcf\x11\xe0": "an old or password-protected Excel file. Save it as .xlsx, without a password",
+    b"\x28\xb5\x2f\xfd": "packed with Zstandard. Unpack it first",
+    b"\xfd7zXZ": "packed with xz. Unpack it first",
+    b"BZh9": "packed with bzip2. Unpack it first",
+    b"ARROW1": _ARROW,
+    b"\xff\xff\xff\xff": _ARROW,
+    b"version https://git-lfs": "only a Git LFS pointer to the data. Fetch that with `git lfs pull`",
+    parquet.MAGIC: "a gzipped Parquet file. Unpack it first",
+    workbook.MAGIC: "a gzipped workbook or zip. Unpack it first",
+}
 
 
 def read(file: BinaryIO, name: str, hints: Hints) -> Generator[RawRow | Refusal, None, None]:
@@ -22,12 +33,13 @@ def read(file: BinaryIO, name: str, hints: Hints) -> Generator[RawRow | Refusal,
         yield from parquet.rows(file)
     elif head == workbook.MAGIC:
         yield from workbook.rows(file, hints)
-    elif head == _OLD_EXCEL_MAGIC:
-        raise PreflabError("It is an old or password-protected Excel file. Save it as .xlsx, without a password.")
     else:
         stream = unpacked(file) if head.startswith(GZIP_MAGIC) else file
         sample = stream.read(_SAMPLE)
         stream.seek(0)
+        for start, words in _NOT_READ.items():
+            if sample.startswith(start):
+                raise PreflabError(f"It is {words}.")
         if _is_json(name.lower().removesuffix(".gz"), sample):
             yield from json_rows.rows(stream, sample, hints)
         else:

@@ -10,7 +10,7 @@ from msgspec import Struct
 
 from dataset_tools.errors import ContractError
 from preflab.importing import limits
-from preflab.importing.code_pages import CodePage, example_in
+from preflab.importing.code_pages import SCRIPTS, CodePage, example_in
 from preflab.importing.containers import table
 from preflab.importing.containers.raw import Hints, RawRow
 from preflab.importing.containers.table import Cells
@@ -22,11 +22,7 @@ from preflab.model.rows import Refusal
 _START = 200_000  # characters, in which the header and the separator are looked for
 _SAMPLE = 4 * limits.MB  # from which the encoding is recognised
 _SEPARATORS = ",;\t|"
-_ENCODINGS = (
-    *("ascii", "utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "utf-32"),
-    *("cp1250", "cp1251", "cp1252", "cp1253", "cp1254", "cp1255", "cp1256", "cp1257", "cp874"),
-    *("gb18030", "big5", "cp932", "cp949"),
-)
+_ENCODINGS = ("ascii", "utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "utf-32", *SCRIPTS)
 
 
 def rows(stream: BinaryIO, name: str, hints: Hints) -> Iterator[RawRow | Refusal]:
@@ -86,8 +82,10 @@ def _cells(text: Iterable[str], separator: str, spaced: bool) -> Iterator[Cells]
                     f"The row on line {row.number:,} opens a quote that is not properly closed ({error}). "
                     "Put the whole cell in quotes, and double each quote inside it."
                 ) from None
-            cells = row.last_line.rstrip("\r\n").split(separator)  # with every quote left in, for the quarantine
-            row.fault = ContractError("", "bad_quotes", f"The row's quotes do not pair up: {error}.")
+            cells = row.last_line.rstrip("\r\n").split(separator)  # with every quote left in
+            # TSV is often written with no quoting at all. But an open quote may be a cell that was cut short.
+            if separator != "\t" or any(cell.count('"') % 2 for cell in cells if cell.startswith('"')):
+                row.fault = ContractError("", "bad_quotes", f"The row's quotes do not pair up: {error}.")
         if len(cells) > limits.COLUMNS:
             raise PreflabError(f"The row on line {row.number:,} has more than {limits.COLUMNS:,} cells.")
         yield Cells(row.number, cells, row.fault)

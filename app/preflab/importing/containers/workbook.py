@@ -3,13 +3,14 @@
 import re
 import zipfile
 import zlib
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from datetime import date, time
 from itertools import islice
 from typing import BinaryIO
 
-from python_calamine import CalamineError, CalamineSheet, CalamineWorkbook
+from python_calamine import CalamineError, CalamineSheet, CalamineWorkbook, CellError, CellErrorType
 
+from dataset_tools.errors import ContractError
 from preflab.importing import limits
 from preflab.importing.columns import fold, listed
 from preflab.importing.containers import table
@@ -87,7 +88,8 @@ def _cells(sheet: CalamineSheet) -> Iterator[Cells]:
     merged = {(top, left - sheet.start[1]): bottom for (top, left), (bottom, _) in sheet.merged_cell_ranges or ()}
     tops = {top for top, _ in merged}
     carried: dict[int, tuple[str, int]] = {}
-    for place, values in enumerate(sheet.iter_rows()):
+    grid: Iterator[Sequence[object]] = sheet.iter_rows(preserve_errors=True)
+    for place, values in enumerate(grid):
         cells = [value if type(value) is str else _shown(value) for value in values]
         for column, (text, bottom) in carried.items():
             if place <= bottom:
@@ -96,10 +98,20 @@ def _cells(sheet: CalamineSheet) -> Iterator[Cells]:
             carried |= {
                 column: (text, merged[place, column]) for column, text in enumerate(cells) if (place, column) in merged
             }
-        yield Cells(place + 1, cells)
+        yield Cells(place + 1, cells, _fault(values))
+
+
+def _fault(values: Sequence[object]) -> ContractError | None:
+    """Excel takes text that starts with = or - for a formula, and then holds only an error in its place."""
+    for value in values:
+        if type(value) is CellError and (shown := _shown(value)):
+            return ContractError("", "cell_error", f"A cell shows the error {shown}, so its text cannot be read.")
+    return None
 
 
 def _shown(value: object) -> str:
+    if isinstance(value, CellError):
+        return "" if value.type == CellErrorType.NA else value.value  # #N/A is a spreadsheet's missing value
     if isinstance(value, bool):
         return "TRUE" if value else "FALSE"
     if isinstance(value, float):
