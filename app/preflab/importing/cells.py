@@ -81,8 +81,8 @@ def number(value: object, column: str) -> float | None:
     if key in _NO_NUMBER:
         return None
     whole, comma, part = key.partition(",")
-    try:  # 7,5 has a decimal comma, but 1,234 could be read two ways
-        found = float(f"{whole}.{part}" if comma and len(part) != 3 else key)
+    try:  # 7,5 has a decimal comma, and so has 0,875, but 1,234 could be read two ways
+        found = float(f"{whole}.{part}" if comma and (len(part) != 3 or whole in ("0", "-0")) else key)
     except ValueError:
         found = math.nan
     if not math.isfinite(found):

@@ -64,7 +64,8 @@ def _year_first(found: re.Match[str], column: str, order: DateOrder | None) -> s
             "Give --dates day-first or --dates month-first."
         )
     day, month = (first, second) if order == "day-first" or (order is None and second <= 12) else (second, first)
-    return f"{year if year > 99 else 2000 + year:04}-{month:02}-{day:02}"
+    century = 0 if year > 99 else 1900 if year >= 69 else 2000  # as strptime reads %y
+    return f"{century + year:04}-{month:02}-{day:02}"
 
 
 def _in_words(text: str) -> datetime:

@@ -15,7 +15,7 @@ _PLAIN_WORDS: Labels = {
     **{verdict.value: verdict for verdict in Verdict},
     **dict.fromkeys(("model_a", "response_a"), Verdict.A),
     **dict.fromkeys(("model_b", "response_b"), Verdict.B),
-    **dict.fromkeys(("uncertain", "needs review"), Verdict.NEEDS_REVIEW),
+    "uncertain": Verdict.NEEDS_REVIEW,
 }
 
 
@@ -25,6 +25,7 @@ def meanings(layout: Layout, roles: Roles, options: Options) -> dict[str, Meanin
     if layout.labels is None and not options.labels:
         named = {column: side for side in (Verdict.A, Verdict.B) for column in roles.get(side, ())}
         labels = {**_PLAIN_WORDS, **{column: side for column, side in named.items() if not column.isdecimal()}}
+        labels = {words.replace("_", " "): meaning for words, meaning in labels.items()} | labels
     return {
         cells.label_key(value): meaning if isinstance(meaning, Meaning) else Meaning(meaning)
         for value, meaning in (labels | options.labels).items()

@@ -3,7 +3,7 @@
 import pytest
 
 from preflab.model.errors import PreflabError
-from tests.unit.importing.files import TRL, options, texts, verdicts
+from tests.unit.importing.files import TRL, assistant, options, texts, user, verdicts
 
 VOTE = {"q": "2+3?", "x": "5", "y": "6", "pick": "left"}
 ROLES, LABELS = "prompt=q a=x b=y winner=pick", "left=a right=b same=tie ?=abstain flag=needs_review"
@@ -127,3 +127,28 @@ def test_the_order_of_day_and_month_comes_from_the_flag_or_from_the_other_rows(r
 
     assert day("03/04/2026", dates="day-first") == day("03/04/2026", "25/04/2026") == "2026-04-03"
     assert day("03/04/2026", dates="month-first") == day("03/04/2026", "04/25/2026") == "2026-03-04"
+
+
+def test_single_replies_beside_an_unknown_prompt_column_ask_for_it(read):
+    row = {"messages": [user("2+3?")], "chosen": assistant("5"), "rejected": assistant("6")}
+    with pytest.raises(PreflabError, match=r"--map prompt=COLUMN.*'messages'"):
+        read(row)
+    assert texts(read(row, "prompt=messages").entry) == ([user("2+3?")], [assistant("5")], [assistant("6")])
+
+
+def test_a_ranking_that_could_be_an_order_asks(read):
+    row = {"prompt": "?", "responses": ["x", "y", "z"], "ranking": [2, 0, 1]}
+    with pytest.raises(PreflabError, match="--map ranks=ranking"):
+        read(row)
+    assert [verdicts(entry) for entry in read(row, "ranks=ranking").entries] == [["b"], ["b"], ["a"]]
+    assert len(read(row | {"ranking": [1, 0, 2]}).entries) == 3  # the same either way
+
+
+def test_a_winner_may_be_spelled_as_its_columns_heading(read):
+    found = read("Prompt,Answer A,Answer B,Winner\n2+3?,6,5,Answer B\n", name="t.csv")
+    assert verdicts(found.entry) == ["b"]
+
+
+def test_a_short_year_and_a_decimal_comma_after_zero(read):
+    (judgment,) = read(TRL | {"at": "31/12/99", "sure": "0,875"}, "time=at confidence=sure").entry.judgments
+    assert (judgment.time, judgment.confidence) == ("1999-12-31T00:00:00.000000Z", 0.875)
