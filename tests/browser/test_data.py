@@ -1,3 +1,4 @@
+import hashlib
 import io
 import json
 import re
@@ -11,6 +12,7 @@ from tests.factories import stored
 from tests.unit.importing.files import RECORD, TRL, jsonl
 
 EXAMPLES = Path(__file__).parents[2] / "examples"
+SVG = '<svg xmlns="http://www.w3.org/2000/svg" width="9" height="9" id="green-kite"/>'
 HOSTILE = "<img src=x onerror=alert(1)> **bold** :red[x]"
 
 
@@ -47,10 +49,12 @@ def test_records_are_uploaded_with_their_assets_previewed_and_imported(visit, se
     assets = io.BytesIO()
     with zipfile.ZipFile(assets, "w") as archive:
         archive.writestr("red.md", "A **red** kite")
-        archive.writestr("green.svg", '<svg xmlns="http://www.w3.org/2000/svg" width="9" height="9"/>')
+        archive.writestr("green.svg", SVG)
     send(page.get_by_label("Choose a zip of assets"), "art.zip", assets.getvalue())
     expect(page.get_by_role("region", name="Chosen")).to_contain_text("A red kite")
     expect(page.get_by_role("region", name="Rejected").locator("img")).to_have_js_property("naturalWidth", 9)
+
+    assert not server.workspace.assets.path(hashlib.sha256(SVG.encode()).hexdigest()).exists()
 
     upload_id = re.search(r"upload=(\w+)", page.url)[1]
     press_import(page)
@@ -72,10 +76,21 @@ def test_columns_and_labels_are_picked_in_the_preview(visit, server):
         choose(page, meaning, value)
     choose(page, "Other roles", "Annotator")
     choose(page, "Annotator", "rater")
-    expect(page.get_by_text("rater-1 (overall)")).to_be_visible()
+    expect(page.get_by_text("rater-1: ")).to_be_visible()
     expect(page.get_by_role("region", name="Prompt")).to_contain_text("Why does bread go stale")
     press_import(page)
     expect(page.get_by_text("data-votes gained 20 pairs and 60 judgments")).to_be_visible()
+
+
+def test_a_guessed_code_page_is_shown_and_can_be_changed(visit):
+    page = visit("/data")
+    table = "prompt,chosen,rejected\nTea?,Это хороший чай,no\n".encode("cp1251")
+    send(page.get_by_label("Choose a file to import"), "data-tea.csv", table)
+    expect(page.get_by_role("alert")).to_contain_text("read as cp1251 (Cyrillic), which gives 'Это хороший чай")
+    page.locator("summary", has_text="File options").click()
+    choose(page, "Encoding (`--encoding`)", "cp1252 (Western)")
+    expect(page.get_by_role("region", name="Chosen")).to_contain_text("Ýòî")
+    expect(page.get_by_role("alert")).to_have_count(0)
 
 
 def test_a_row_is_repaired_then_its_import_withdrawn_and_its_dataset_renamed(visit, server, tmp_path):
@@ -116,6 +131,7 @@ def test_a_row_is_repaired_then_its_import_withdrawn_and_its_dataset_renamed(vis
 
     open_section(page, "Log")
     expect(page.locator("td", has_text="withdrawal").first).to_be_attached()
+    expect(page.get_by_role("table", name="Log")).to_contain_text(f"file: {HOSTILE}")
 
 
 def test_a_page_cannot_be_made_to_read_a_path(visit):

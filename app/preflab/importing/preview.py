@@ -6,20 +6,24 @@ from pathlib import Path
 
 from msgspec import Struct
 
-from preflab.importing import cells
+from preflab.importing import cells, limits
 from preflab.importing.assets import supply_from
+from preflab.importing.code_pages import CodePage
 from preflab.importing.columns import Values
 from preflab.importing.options import Options
 from preflab.importing.reading import Reading
 from preflab.importing.recognition import columns_of
 from preflab.importing.survey import values_in
 from preflab.model.account import Role
+from preflab.model.content import Asset
 from preflab.model.errors import PreflabError
 from preflab.model.rows import Entry, Refusal, Row
+from preflab.store.assets import Assets, describe
 from preflab.store.workspace import Workspace
 
 _PAIRS = 10
 _LABELS = 50
+_LARGEST_ASSET = 8 * limits.MB
 
 
 class Preview(Struct):
@@ -30,6 +34,8 @@ class Preview(Struct):
     layout: str = ""
     entries: list[Entry] = []
     refusals: list[Refusal] = []
+    code_pages: list[CodePage] = []
+    assets: dict[str, bytes | None] = {}  # by digest. None for one that is too large to hold
 
     @property
     def columns(self) -> list[str]:
@@ -43,18 +49,32 @@ class Preview(Struct):
         return sorted(value for key, value in found.items() if key)[:_LABELS]
 
 
+class _Unstored(Assets):
+    """Knows what the workspace has, but holds new assets in memory."""
+
+    def __init__(self, stored: Assets, held: dict[str, bytes | None]) -> None:
+        super().__init__(stored.folder)
+        self._held = held
+
+    def add(self, name: str, data: bytes, media_type: str | None = None) -> Asset:
+        asset = describe(name, data, media_type)
+        assert asset.sha256
+        self._held[asset.sha256] = data if len(data) <= _LARGEST_ASSET else None
+        return asset
+
+
 def preview(workspace: Workspace, path: Path, options: Options, assets: Path | None = None) -> Preview:
-    """The assets of these few pairs are put in the workspace, since a page can show no others."""
+    """Stores nothing."""
     workspace.require(Role.OWNER)
     found = Preview()
     try:
-        with supply_from(assets, workspace.assets) as supply:
+        with supply_from(assets, _Unstored(workspace.assets, found.assets)) as supply:
             reading = Reading(path, options, supply)
             try:
                 with closing(reading.batches(most=_PAIRS)) as batches:
                     rows = next(batches)
             finally:
-                found.sample = reading.sample
+                found.sample, found.code_pages = reading.sample, reading.code_pages
     except PreflabError as error:
         found.obstacle = str(error)
         return found

@@ -4,20 +4,23 @@ from pathlib import PurePath
 
 import streamlit as st
 
+from preflab.importing.columns import Values
 from preflab.importing.importer import import_upload
 from preflab.importing.options import Options
 from preflab.importing.preview import Preview, preview
+from preflab.importing.recognition import columns_of
 from preflab.importing.report import ImportReport
 from preflab.importing.uploads import Upload
-from preflab.model.judgment import Judgment, Verdict
+from preflab.model.judgment import OVERALL, Judgment, Verdict
 from preflab.model.rows import Entry
-from preflab.pages import data_mapping, jobs, pair_view, shell, upload
+from preflab.pages import data_mapping, jobs, pair_view, shell, tables, upload
 from preflab.pages.text import errors_shown, plain
 from preflab.store import datasets
 from preflab.store.workspace import Workspace
 
 _JOB = "import"
 _CONTAINERS = "JSONL, JSON, CSV, TSV, xlsx, Parquet or gzip. Several files at once take their splits from their names."
+_ROWS, _COLUMNS, _CELL = 6, 40, 40  # of the table that is shown where there are no pairs
 _STAYS_IN_VIEW = "<style>div:has(> .st-key-import-preview) { position: sticky; top: 4rem; }</style>"
 _VERDICTS = {Verdict.TIE: "tie", Verdict.ABSTAIN: "abstain", Verdict.NEEDS_REVIEW: "needs review"}
 
@@ -81,11 +84,13 @@ def _target(workspace: Workspace, file: Upload) -> str:
 
 
 def _show_preview(found: Preview, key: str) -> None:
+    for code_page in found.code_pages:
+        st.warning(f"{plain(code_page.in_words())} It is the first of the **File options**.")
     if found.obstacle:
         st.warning(plain(found.obstacle))
-        rows = [{column: str(value)[:60] for column, value in values.items()} for values in found.sample[:8]]
-        if rows:
-            st.dataframe(rows)
+        if "--" in found.obstacle:
+            st.caption("Each of these flags is a control on the left, under Columns or File options.")
+        _show_rows(found.sample)
         return
     with st.container(horizontal=True, vertical_alignment="center"):
         st.markdown(f"Read as **{plain(found.layout)}**. The first pairs:", width="content")
@@ -95,10 +100,22 @@ def _show_preview(found: Preview, key: str) -> None:
         )
     if place:
         entry = found.entries[place - 1]
-        pair_view.show(entry.pair, f"preview-{key}", _titles(entry))
+        pair_view.show(entry.pair, f"preview-{key}", _titles(entry), found.assets)
         st.caption(plain(" · ".join(_in_words(j, entry) for j in entry.judgments[:12]) or "No label: to be reviewed."))
+        if any(asset.sha256 in found.assets and found.assets[asset.sha256] is None for asset in entry.pair.assets):
+            st.caption("An asset is too large to preview. It will be imported all the same.")
     for refusal in found.refusals[:3]:
         st.warning(plain(f"Row {refusal.number:,} will be quarantined. {refusal.problems[0].message}"))
+
+
+def _show_rows(sample: list[Values]) -> None:
+    columns = columns_of(sample)[:_COLUMNS]
+    rows = [{column: _cut(str(values.get(column, ""))) for column in columns} for values in sample[:_ROWS]]
+    tables.show(rows, "The first rows")
+
+
+def _cut(text: str) -> str:
+    return text if len(text) <= _CELL else f"{text[:_CELL]}…"
 
 
 def _titles(entry: Entry) -> list[str]:
@@ -109,7 +126,8 @@ def _titles(entry: Entry) -> list[str]:
 def _in_words(judgment: Judgment, entry: Entry) -> str:
     a, b = ("Chosen", "Rejected") if entry.chosen_first else "AB"
     verdict = (_VERDICTS | {Verdict.A: f"{a} is better", Verdict.B: f"{b} is better"})[judgment.verdict]
-    return f"{judgment.annotator or 'The file'} ({judgment.criterion}): {verdict}"
+    criterion = "" if judgment.criterion == OVERALL else f" ({judgment.criterion})"
+    return f"{judgment.annotator or 'Label'}{criterion}: {verdict}"
 
 
 def _show_report(report: ImportReport) -> None:
@@ -124,7 +142,7 @@ def _show_report(report: ImportReport) -> None:
         for column, (label, count) in zip(st.columns(len(counts)), counts.items(), strict=True):
             column.metric(label, f"{count:,}")
         for note in report.notes():
-            st.caption(plain(note))
+            st.warning(plain(note))
         with st.container(horizontal=True):
             shell.link("review", "Review these pairs", dataset=report.dataset)
             shell.link("audit", "Audit them", dataset=report.dataset)

@@ -1,9 +1,13 @@
 """What was done to a dataset, and by whom."""
 
+from collections.abc import Mapping
+from typing import Any
+
 import streamlit as st
 
 from preflab.importing import upkeep
 from preflab.model import times
+from preflab.pages import tables
 from preflab.store.workspace import Workspace
 
 _SHOWN = 1000
@@ -12,13 +16,20 @@ _SHOWN = 1000
 def show(workspace: Workspace, dataset_name: str) -> None:
     events = upkeep.events_of(workspace, dataset_name, _SHOWN)
     st.caption(f"The newest {_SHOWN:,} events." if len(events) == _SHOWN else "Events are never changed or removed.")
+    names = {source.id: source.name for source in upkeep.sources_of(workspace, dataset_name)}
     rows = [
         {
             "When": times.readable(event.created_at),
             "Who": event.actor,
             "What": event.kind.replace("_", " "),
-            "Details": ", ".join(f"{name}: {value}" for name, value in event.detail.items())[:500],
+            "Details": _details(event.detail, names),
         }
         for event in events
     ]
-    st.dataframe(rows, hide_index=True)
+    tables.show(rows, "Log")
+
+
+def _details(detail: Mapping[str, Any], source_names: Mapping[int, str]) -> str:
+    if detail.get("source") in source_names:
+        detail = {"file": source_names[detail["source"]], **detail}
+    return ", ".join(f"{name}: {value}" for name, value in detail.items())[:500]

@@ -7,7 +7,7 @@ import streamlit as st
 from msgspec import structs
 from streamlit.delta_generator import DeltaGenerator
 
-from preflab.importing import layouts
+from preflab.importing import code_pages, layouts
 from preflab.importing.options import REPEATABLE, ROLES, SHAPES, Options, Roles, parse_labels
 from preflab.importing.preview import Preview
 from preflab.model.errors import PreflabError
@@ -52,8 +52,8 @@ class Form:
         """What must be known before the file's columns are."""
         with st.expander("File options"):
             return Options(
+                encoding=self._encoding(),
                 format=self._one("Layout (`--format`)", layouts.names(), "Recognise it"),
-                encoding=self._typed("Encoding (`--encoding`)", "Recognise it"),
                 sheet=self._typed("Sheet (`--sheet`)", "Find it"),
                 dates=self._one("Dates (`--dates`)", ["day-first", "month-first"], "Tell from the file"),
                 split=self._typed("Split (`--split`)", "As the file says"),
@@ -102,8 +102,15 @@ class Form:
             )
         ]
 
-    def _one(self, label: str, choices: list[str], placeholder: str) -> Any:
-        return st.selectbox(label, choices, index=None, placeholder=placeholder, key=self._key(label))
+    def _encoding(self) -> str | None:
+        choices = ["utf-8", "utf-16", *code_pages.SCRIPTS]
+        chosen: str | None = self._one(
+            "Encoding (`--encoding`)", choices, "Recognise it", format_func=code_pages.title_of, accept_new_options=True
+        )
+        return chosen
+
+    def _one(self, label: str, choices: list[str], placeholder: str, **more: Any) -> Any:
+        return st.selectbox(label, choices, index=None, placeholder=placeholder, key=self._key(label), **more)
 
     def _typed(self, label: str, placeholder: str) -> str | None:
         return st.text_input(label, placeholder=placeholder, key=self._key(label)).strip() or None

@@ -27,7 +27,7 @@ def show(workspace: Workspace, dataset_name: str) -> None:
         st.success(plain(done))
     reasons = repair.reasons(workspace, dataset_name)
     if not reasons:
-        st.write("No row is waiting. A row that an import refuses is kept here, with its reason, to be repaired.")
+        st.info("No row is waiting. A row that an import refuses is kept here, with its reason, to be repaired.")
         return
     st.html(_STYLE)
     left, right = st.columns([1, 3], gap="medium")
@@ -49,11 +49,15 @@ def _chosen_reason(reasons: dict[str, int]) -> str:
     st.radio(
         "Reason",
         list(reasons),
-        format_func=lambda rule: f"{plain(rule.replace('_', ' ').capitalize())} · {reasons[rule]:,}",
+        format_func=lambda rule: f"{plain(_title(rule))} · {reasons[rule]:,}",
         key="rule",
         on_change=lambda: st.query_params.update(rule=st.session_state["rule"]),
     )
     return rule
+
+
+def _title(rule: str) -> str:
+    return rule.replace("_", " ").capitalize().replace("json", "JSON")
 
 
 def _downloads(dataset_name: str, rule: str, reasons: dict[str, int]) -> None:

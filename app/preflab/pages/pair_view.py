@@ -1,16 +1,23 @@
-"""A pair as a reviewer would see it, for previews and examples."""
+"""A pair as a reviewer would see it, for the preview of an import."""
 
-from collections.abc import Sequence
+from base64 import b64encode
+from collections.abc import Mapping, Sequence
 
-from preflab.model.content import Pair
+from preflab.model.content import Asset, Pair
 from preflab.pages import widgets
 from preflab.rendering.content import Renderer
 from preflab.routes.assets import owner_url
 
 
-def show(pair: Pair, key: str, titles: Sequence[str] = ("A", "B")) -> None:
-    """For owners: assets are fetched by their digests."""
-    renderer = Renderer(owner_url)
+def show(pair: Pair, key: str, titles: Sequence[str], unstored: Mapping[str, bytes | None]) -> None:
+    """For owners. Assets are fetched by their digests, but for the `unstored`, which are sent with the page."""
+
+    def url(asset: Asset) -> str:
+        if (data := unstored.get(asset.sha256 or "")) is None:
+            return owner_url(asset)
+        return f"data:{asset.media_type};base64,{b64encode(data).decode()}"
+
+    renderer = Renderer(url)
     sides = [
         {"title": title, "html": renderer.candidate(side)} for title, side in zip(titles, (pair.a, pair.b), strict=True)
     ]

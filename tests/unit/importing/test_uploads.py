@@ -10,7 +10,7 @@ from preflab.importing.options import Options
 from preflab.importing.preview import preview
 from preflab.model.errors import NotFound, PreflabError
 from tests.factories import stored
-from tests.unit.importing.files import TRL, jsonl, numbered, options
+from tests.unit.importing.files import PNG, TRL, jsonl, numbered, options, parquet
 
 ID = "a" * 32
 
@@ -61,6 +61,14 @@ def test_a_preview_offers_columns_and_labels_where_it_has_no_pairs_to_show(works
     assert (found.columns, found.labels_in(["pick"])) == (["task", "task.text", "x", "y", "pick"], ["0", "1"])
     found = preview(workspace, path, options("prompt=task.text a=x b=y winner=pick", "1=a"))
     assert (found.obstacle, len(found.entries), len(found.refusals)) == (None, 3, 1)
+
+
+def test_a_preview_stores_no_asset(workspace, write):
+    path = write(parquet([{"prompt": "?", "a": PNG, "b": PNG + bytes(9 * limits.MB)}]))
+    before = set(workspace.folder.rglob("*"))
+    found = preview(workspace, path, Options())
+    assert [found.assets[asset.sha256] for asset in found.entries[0].pair.assets] == [PNG, None]
+    assert set(workspace.folder.rglob("*")) == before
 
 
 def test_the_routes_serve_only_owners(server):
