@@ -50,16 +50,17 @@ def mailbox(workspace: Workspace) -> Mailbox:
     return Mailbox(workspace.account.name, tutor.name if tutor else None, asked)
 
 
-def ask_instructor(workspace: Workspace, exercise: str, question: str) -> None:
+def ask_instructor(workspace: Workspace, exercise: str, question: str) -> str:
+    """Returns the time at which it was asked."""
     account = _asker(workspace, exercise, question)
     with workspace.write() as connection:
         if questions.count_waiting(connection, account.id) >= MOST_WAITING:
             raise PreflabError(f"{MOST_WAITING} of your questions are waiting for a reply, which is the limit.")
-        _add(connection, account, exercise, Destination.INSTRUCTOR, question)
+        return _add(connection, account, exercise, Destination.INSTRUCTOR, question).created_at
 
 
-def ask_model(workspace: Workspace, exercise: str, question: str) -> None:
-    """Waits for the reply. The model is sent the question, and nothing about who asked it."""
+def ask_model(workspace: Workspace, exercise: str, question: str) -> str:
+    """The same, but waits for the reply. The model is sent the question, and nothing about who asked it."""
     account = _asker(workspace, exercise, question)
     tutor = ModelTutor.configured()
     if tutor is None:
@@ -70,10 +71,11 @@ def ask_model(workspace: Workspace, exercise: str, question: str) -> None:
             >= MOST_FOR_MODEL_IN_A_DAY
         ):
             raise PreflabError("The class has used up the model's questions for today. Ask your instructor.")
-        question_id = _add(connection, account, exercise, Destination.MODEL, question)
+        asked = _add(connection, account, exercise, Destination.MODEL, question)
     hint = tutor.hint(question)
     with workspace.write() as connection:
-        questions.set_reply(connection, question_id, Destination.MODEL, hint[:LONGEST])
+        questions.set_reply(connection, asked.id, Destination.MODEL, hint[:LONGEST])
+    return asked.created_at
 
 
 def _asker(workspace: Workspace, exercise: str, question: str) -> Account:
@@ -83,7 +85,7 @@ def _asker(workspace: Workspace, exercise: str, question: str) -> Account:
     return account
 
 
-def _add(connection: Connection, account: Account, exercise: str, destination: Destination, question: str) -> int:
+def _add(connection: Connection, account: Account, exercise: str, destination: Destination, question: str) -> Question:
     if questions.count_since(connection, times.now(-timedelta(hours=1)), destination, account.id) >= MOST_IN_AN_HOUR:
         raise PreflabError(
             f"You have sent the {destination} {MOST_IN_AN_HOUR} questions in an hour, which is the limit."

@@ -9,6 +9,8 @@ from preflab.classroom.handing_in import whole_class
 from preflab.classroom.work import Work, Works
 from preflab.course.syllabus import Listing, syllabus, title_of
 from preflab.model import times
+from preflab.model.account import Role
+from preflab.store import class_roll
 from preflab.store.workspace import Workspace
 
 
@@ -72,6 +74,12 @@ def overview(workspace: Workspace, exercise: str | None = None) -> Overview:
     )
 
 
+def arrivals(workspace: Workspace) -> class_roll.Arrivals:
+    workspace.require(Role.OWNER)
+    with workspace.read() as connection:
+        return class_roll.arrivals(connection)
+
+
 def in_course_order(works: Works) -> list[tuple[str, Work]]:
     return [(name, works[name]) for name in dict.fromkeys([*syllabus(), *works]) if name in works]
 
@@ -95,12 +103,13 @@ class _Tally:
         if runs := [run for run in work.practice if run.version == version]:
             self._practised += 1
             # A stub or a syntax error fails every check, which says nothing about any one of them.
-            self._ever.update({name for run in runs if run.passed for name in run.failed})
-            self._still.update(set(runs[-1].failed) if runs[-1].passed else ())
+            if failures := [set(run.failed) for run in runs if run.passed]:
+                self._ever.update(set.union(*failures))
+                self._still.update(failures[-1])
         if receipts := [receipt for receipt in work.receipts if receipt.exercise_version == version]:
             self._with_receipt += 1
-            if any(result.outcome == "passed" for result in receipts[-1].results):
-                self._in_kit.update({result.name for result in receipts[-1].results if result.outcome == "failed"})
+            if telling := [receipt for receipt in receipts if receipt.checks("passed")]:
+                self._in_kit.update(telling[-1].checks("failed"))
 
     def checks(self) -> list[FailedCheck]:
         ever, still, in_kit = self._ever, self._still, self._in_kit

@@ -5,6 +5,7 @@ from datetime import datetime
 
 from msgspec import Struct
 
+from preflab.classroom.doubts import receipt_doubts, version_doubts
 from preflab.classroom.work import Mode, PracticeRun, Receipt, Work
 from preflab.course.syllabus import Listing
 
@@ -15,7 +16,7 @@ class Result(Struct, frozen=True):
     mode: Mode
     after_solution: bool
     support: tuple[str, ...]
-    doubts: tuple[str, ...]  # why it does not stand for a whole run of today's checks
+    doubts: list[str]
     time: datetime
 
     @property
@@ -59,27 +60,18 @@ def _telling(results: list[Result]) -> Result | None:
 
 
 def _of_run(work: Work, run: PracticeRun, exercise: Listing | None) -> Result:
-    doubts = ("another version of the exercise",) if exercise and run.version != exercise.version else ()
+    doubts = version_doubts(run.version, exercise)
     after_solution = run.after_solution or work.had_solution(run.time)
     return Result(run.passed, run.total, run.mode, after_solution, run.support, doubts, run.time)
 
 
 def _of_receipt(work: Work, receipt: Receipt, exercise: Listing | None) -> Result:
-    outcomes = {result.name: result.outcome for result in receipt.results}
-    current = exercise if exercise and exercise.version == receipt.exercise_version else None
-    doubts = {
-        "partial run": any(
-            outcomes.get(name, "not_run") == "not_run" for name in (current.rules if current else outcomes)
-        ),
-        "altered checks": bool(receipt.altered or (current and receipt.checks_sha256 != current.checks_sha256)),
-        "another version of the exercise": bool(exercise and not current),
-    }
     return Result(
-        passed=sum(outcome == "passed" for outcome in outcomes.values()),
-        total=len(outcomes),
+        passed=len(receipt.checks("passed")),
+        total=len(receipt.results),
         mode=receipt.mode,
         after_solution=work.had_solution(receipt.time),
         support=receipt.support,
-        doubts=tuple(doubt for doubt, holds in doubts.items() if holds),
+        doubts=receipt_doubts(receipt, exercise),
         time=receipt.time,
     )

@@ -1,15 +1,16 @@
 """One exercise's work as a learner hands it in: the browser's records (static/src/lib/record-formats.ts), bounded."""
 
 from datetime import datetime
-from typing import Annotated, Literal
+from typing import Annotated, Literal, TypeVar
 
-from msgspec import Meta, Struct, structs
+from msgspec import Meta, Struct
 
 Short = Annotated[str, Meta(max_length=300)]
 Names = Annotated[tuple[Short, ...], Meta(max_length=500)]
 Count = Annotated[int, Meta(ge=0, le=2**53)]
 Time = Annotated[datetime, Meta(tz=True)]
 Mode = Literal["guided", "independent"]
+Outcome = Literal["passed", "failed", "not_run"]
 
 
 class Draft(Struct, frozen=True):
@@ -42,7 +43,7 @@ class PracticeRun(Struct, frozen=True):
 
 class CheckResult(Struct, frozen=True):
     name: Short
-    outcome: Literal["passed", "failed", "not_run"]
+    outcome: Outcome
 
 
 class Declared(Struct, frozen=True):
@@ -64,6 +65,16 @@ class Receipt(Struct, frozen=True):
     python: Short
     time: Time
 
+    def checks(self, outcome: Outcome) -> set[str]:
+        return {result.name for result in self.results if result.outcome == outcome}
+
+
+Entry = TypeVar("Entry", Guidance, PracticeRun, Receipt)
+
+
+def _in_order(entries: tuple[Entry, ...]) -> tuple[Entry, ...]:
+    return tuple(sorted(dict.fromkeys(entries), key=lambda entry: entry.time))
+
 
 class Work(Struct, frozen=True):
     drafts: Annotated[tuple[Draft, ...], Meta(max_length=3)] = ()
@@ -74,11 +85,15 @@ class Work(Struct, frozen=True):
     handed_in_at: str = ""  # by the server's clock; every other time is the learner's
 
     def after(self, earlier: "Work", now: str) -> "Work":
-        """Guidance is only ever added to, even from a cleared browser. So are receipts, which may declare help."""
-        return structs.replace(
-            self,
-            guidance=tuple(sorted(dict.fromkeys(earlier.guidance + self.guidance), key=lambda entry: entry.time)),
-            receipts=tuple(sorted(dict.fromkeys(earlier.receipts + self.receipts), key=lambda entry: entry.time)),
+        """This work may come from a cleared browser or a second device, so what it lacks is kept from before."""
+        # Every failing run of every hand-in would in the end pass the limit on size.
+        runs = tuple(run for run in earlier.practice if run.passed == run.total or not self.practice)
+        return Work(
+            drafts=tuple({draft.name: draft for draft in earlier.drafts + self.drafts}.values()),
+            self_review=self.self_review or earlier.self_review,
+            guidance=_in_order(earlier.guidance + self.guidance),
+            practice=_in_order(runs + self.practice),
+            receipts=_in_order(earlier.receipts + self.receipts),
             handed_in_at=now,
         )
 

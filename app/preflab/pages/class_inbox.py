@@ -16,7 +16,7 @@ def show(workspace: Workspace) -> None:
     if not inbox.waiting:
         st.write("No question is waiting. Learners send them from **Ask a tutor**, in any exercise.")
     for question in inbox.waiting:
-        with st.container(border=True):
+        with st.container(border=True, key=f"waiting-{question.id}"):
             _answerable(workspace, question)
     if inbox.answered:
         with st.expander("Your latest replies"):

@@ -6,14 +6,14 @@ from urllib.parse import urlsplit
 import streamlit as st
 
 from preflab.classroom import handing_in, joining
-from preflab.classroom.overview import overview
+from preflab.classroom.overview import arrivals, overview
 from preflab.course.syllabus import syllabus, title_of
 from preflab.model import times
-from preflab.model.account import Role
 from preflab.pages import class_inbox, session, widgets
 from preflab.pages.text import errors_shown, plain
 from preflab.routes.classroom import CSV_PATH
-from preflab.store import class_roll, questions, settings
+from preflab.store import settings
+from preflab.store.class_roll import Arrivals
 from preflab.store.workspace import Workspace
 
 # The join link is first and alone, since it goes on the projector and learners must not see each other's work.
@@ -25,16 +25,17 @@ _LARGE = "margin: 3rem 0; font: 600 3.2vw monospace; overflow-wrap: anywhere; us
 def show() -> None:
     workspace = session.workspace()
     st.title("Class", anchor=False)
-    with st.container(horizontal=True, vertical_alignment="center"):
+    drawn = arrivals(workspace)
+    with (bar := st.container(horizontal=True, vertical_alignment="center")):
         section = session.choose_section(_SECTIONS)
-        st.button("Refresh", icon=":material/refresh:")
-        _arrivals()
     if section == "join":
         _join_link(workspace)
     elif section == "inbox":
         class_inbox.show(workspace)
     else:
         _work(workspace, section)
+    with bar:  # last, so that its rerun cannot swallow a click on the way to its button
+        _follow_arrivals(drawn)
 
 
 def _join_link(workspace: Workspace) -> None:
@@ -55,15 +56,14 @@ def _join_link(workspace: Workspace) -> None:
 
 
 @st.fragment(run_every=5)
-def _arrivals() -> None:
+def _follow_arrivals(drawn: Arrivals) -> None:
+    """Draws the page again once something has arrived."""
+    st.write(
+        f"Joined: **{drawn.learners}** · Handed in: **{drawn.handed_in}** · Questions waiting: **{drawn.waiting}**"
+    )
     with errors_shown():
-        workspace = session.workspace()
-        workspace.require(Role.OWNER)
-        with workspace.read() as connection:
-            counts, waiting = class_roll.counts(connection), questions.count_waiting(connection)
-        st.write(
-            f"Joined: **{counts.learners}** · Handed in: **{counts.handed_in}** · Questions waiting: **{waiting}**"
-        )
+        if arrivals(session.workspace()) != drawn:
+            st.rerun()
 
 
 def _work(workspace: Workspace, section: str) -> None:

@@ -1,23 +1,21 @@
 """Hand in, Send, and what the instructor fetches."""
 
-from anyio import CapacityLimiter, to_thread
 from msgspec import Struct
 from starlette.requests import Request
 from starlette.responses import Response
-from starlette.routing import Route
 
 from preflab.classroom import asking, gradebook, handing_in
 from preflab.classroom.work import Works
 from preflab.rendering.markdown import markdown
 from preflab.routes.attachments import saved_as
-from preflab.routes.calls import acting, body_of, get_route, json_route, reply
+from preflab.routes.calls import get_route, json_route
 from preflab.store.selections import Id
 from preflab.store.workspace import Workspace
 
 CSV_PATH = "/api/class/class.csv"
 
 _QUESTION_BYTES = 10 * asking.LONGEST
-_MODEL_CALLS = CapacityLimiter(8)  # threads of their own, so that a slow model never holds up a reviewer
+_MODEL_CALLS_AT_ONCE = 8
 
 
 class Asked(Struct):
@@ -36,18 +34,11 @@ def _mailbox(workspace: Workspace) -> dict[str, object]:
 
 
 def _ask_instructor(workspace: Workspace, asked: Asked) -> dict[str, object]:
-    asking.ask_instructor(workspace, asked.exercise, asked.question)
-    return _mailbox(workspace)
+    return {"asked_at": asking.ask_instructor(workspace, asked.exercise, asked.question), **_mailbox(workspace)}
 
 
 def _ask_model(workspace: Workspace, asked: Asked) -> dict[str, object]:
-    asking.ask_model(workspace, asked.exercise, asked.question)
-    return _mailbox(workspace)
-
-
-async def ask_model(request: Request) -> Response:
-    asked = await body_of(request, Asked, _QUESTION_BYTES)
-    return reply(await to_thread.run_sync(lambda: _ask_model(acting(request), asked), limiter=_MODEL_CALLS))
+    return {"asked_at": asking.ask_model(workspace, asked.exercise, asked.question), **_mailbox(workspace)}
 
 
 def _handed_in(workspace: Workspace, wanted: Wanted) -> handing_in.HandedIn:
@@ -62,7 +53,7 @@ ROUTES = [
     json_route("/api/class/hand-in", handing_in.hand_in, Works, handing_in.LARGEST),
     json_route("/api/class/mailbox", lambda workspace, _: _mailbox(workspace), dict, limit=1024),
     json_route("/api/class/ask/instructor", _ask_instructor, Asked, _QUESTION_BYTES),
-    Route("/api/class/ask/model", ask_model, methods=["POST"]),
+    json_route("/api/class/ask/model", _ask_model, Asked, _QUESTION_BYTES, threads=_MODEL_CALLS_AT_ONCE),
     json_route("/api/class/work", _handed_in, Wanted, limit=1024),
     get_route(CSV_PATH, _csv),
 ]

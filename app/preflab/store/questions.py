@@ -32,10 +32,10 @@ _WAITING = _TO_INSTRUCTOR & ~_ANSWERED
 _NAMED = select(questions, accounts.c.name).join(accounts)
 
 
-def add(connection: Connection, account_id: int, exercise: str, destination: Destination, question: str) -> int:
+def add(connection: Connection, account_id: int, exercise: str, destination: Destination, question: str) -> Question:
     row = {"account_id": account_id, "exercise": exercise, "destination": destination.value, "question": question}
     added = connection.execute(insert(questions).returning(questions.c.id), row | {"created_at": times.now()})
-    return int(added.scalar_one())
+    return _newest(connection, questions.c.id == added.scalar_one(), 1)[0]
 
 
 def set_reply(connection: Connection, question_id: int, destination: Destination, reply: str) -> bool:

@@ -5,7 +5,7 @@ import pytest
 
 from preflab.classroom import asking, handing_in, joining
 from preflab.classroom.gradebook import class_csv
-from preflab.classroom.overview import overview
+from preflab.classroom.overview import arrivals, overview
 from preflab.course.syllabus import syllabus
 from preflab.model.account import Account, Role
 from preflab.model.errors import NotAllowed, NotFound, PreflabError
@@ -56,6 +56,28 @@ def test_a_later_hand_in_drops_neither_guidance_nor_other_exercises_nor_the_earl
         handing_in.handed_in(workspace, joined(workspace, "Bo").account.id, history[0].id)
 
 
+def test_a_hand_in_from_a_second_device_drops_neither_a_pass_nor_code(workspace):
+    ada, review = joined(workspace, "Ada"), [{"ask": "Why?", "text": "Because."}]
+    hand_in(ada, drafts=code("right"), self_review=review, practice=[practice_run(checks()[:2], 1), practice_run()])
+    hand_in(ada, guidance=[guidance("hint", 1)])
+    assert only_row(workspace).practice.headline == ALL
+    hand_in(ada, drafts=[{"name": "independent", "code": "begun"}], practice=[practice_run(checks()[:1], 30)])
+    assert only_row(workspace).practice.headline == ALL
+    work = handing_in.handed_in(workspace, ada.account.id).works[EXERCISE]
+    assert ([draft.code for draft in work.drafts], work.self_review[0].text) == (["right", "begun"], "Because.")
+    assert [run.passed for run in work.practice] == [TOTAL, TOTAL - 1]
+
+
+@pytest.mark.both_databases
+def test_a_second_hand_in_is_an_arrival_too(workspace):
+    ada = joined(workspace, "Ada")
+    hand_in(ada, drafts=code("first"))
+    before = arrivals(workspace)
+    assert (before.learners, before.handed_in, before.waiting, arrivals(workspace)) == (1, 1, 0, before)
+    hand_in(ada, drafts=code("second"))
+    assert arrivals(workspace) != before
+
+
 def test_the_table_shows_the_pass_with_least_help_or_else_the_latest_run(workspace):
     ada, slip = joined(workspace, "Ada"), checks()[:1]
     hand_in(ada, practice=[practice_run(checks()[:3], 1), practice_run(slip, 2)])
@@ -99,6 +121,13 @@ def test_failed_checks_count_learners_and_not_runs_or_untouched_starters(workspa
     assert found == [(rules[two], 3, 2, 4, 1, 1), (rules[one], 2, 1, 4, 0, 1)]
 
 
+def test_a_syntax_error_in_the_last_run_does_not_mend_a_failed_check(workspace):
+    one = checks()[:1]
+    runs, receipts = [practice_run(one, 1), practice_run(checks(), 2)], [receipt(one, 3), receipt(checks(), 4)]
+    hand_in(joined(workspace, "Ada"), practice=runs, receipts=receipts)
+    assert [(c.ever, c.still, c.in_kit) for c in overview(workspace).failed_checks] == [(1, 1, 1)]
+
+
 def test_the_csv_has_everyone_and_no_formula(workspace):
     typed = 'x = 1\nprint("a;=b", 雪)'
     review = [{"ask": "@SUM(1)", "text": "-2+3"}]
@@ -132,8 +161,8 @@ def test_hand_ins_are_limited_in_rate_and_in_number_kept(workspace, monkeypatch)
 def test_only_an_owner_reads_or_runs_the_class(workspace, account):
     hand_in(joined(workspace, "Lea"), drafts=code("mine"))
     for function, *arguments in [
-        (overview,), (class_csv,), (handing_in.handed_in, 1), (handing_in.clear_class,), (asking.inbox,),
-        (asking.reply, 1, "x"), (joining.current_link,), (joining.open_link,), (joining.close_link,),
+        (overview,), (arrivals,), (class_csv,), (handing_in.handed_in, 1), (handing_in.clear_class,),
+        (asking.inbox,), (asking.reply, 1, "x"), (joining.current_link,), (joining.open_link,), (joining.close_link,),
     ]:  # fmt: skip
         with pytest.raises(NotAllowed):
             function(workspace.acting_as(account), *arguments)
