@@ -89,9 +89,11 @@ def test_a_class_edits_a_record_and_an_instructor_picks_cases_and_sets_homework(
     expect(page.get_by_test_id("case-title")).to_have_text(TITLES["id-64"])
 
     press(page, "Homework")
+    expect(page.get_by_role("button", name="Download the answer key")).to_be_disabled()
     press(page, "none")
     page.get_by_role("checkbox", name="impossible_time").check()
     problems = cli("validate", downloaded(page, "Download the homework"), "--json", status=1)["problems"]
+    page.get_by_label("Seed").fill("1")  # the key is still that of the file in hand
     key = downloaded(page, "Download the answer key").read_text(encoding="utf-8")
     assert len(problems) == 10
     assert re.findall(r"(\d+),refused,created_at,impossible_time", key) == [str(each["row"]) for each in problems]

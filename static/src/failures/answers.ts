@@ -1,5 +1,6 @@
 // The validators' answers, as a case and the editor both show them.
 import { rendered } from "../lib/content";
+import { lessonUrl } from "../lib/course";
 import { type Child, fill, h } from "../lib/widget";
 import type { Attempt, Checked, Lab, Slide, Violation } from "./deck";
 
@@ -15,7 +16,7 @@ export function realAnswer({ violations, count }: Checked, place?: (violation: V
 }
 
 export function explanation({ base }: Lab, slide: Slide, ...actions: Child[]): HTMLElement {
-  const exercise = h("a", { href: `${base}/practice?exercise=${encodeURIComponent(slide.exercise)}`, target: "_blank" }, "Open the exercise");
+  const exercise = h("a", { href: lessonUrl(base, slide.exercise), target: "_blank" }, "Open the exercise");
   return h("div", { class: "why" }, rendered(slide.why_html), h("p", { class: "row" }, slide.exercise && exercise, ...actions));
 }
 

@@ -1,6 +1,7 @@
 // A record to edit, checked by the server's validator after each pause in the typing.
 import { json } from "@codemirror/lang-json";
 import { EditorView } from "@codemirror/view";
+import { keepKeysFromStreamlit } from "../lib/controls";
 import { createEditor } from "../lib/editor";
 import { failureInWords } from "../lib/trouble";
 import { fill, h, post } from "../lib/widget";
@@ -26,6 +27,7 @@ export function startEditing(lab: Lab, parent: HTMLElement): Editing {
     h("p", { class: "row presets" }, "Start from", preset("A valid record", lab.deck.valid_record), ...presets.map(({ title, text }) => preset(title, text))),
     h("div", { class: "columns" }, h("div", { class: "stack" }, box, below), h("div", { class: "stack" }, origin, results)),
   );
+  keepKeysFromStreamlit(box);
   let [row, timer, latest]: [QuarantinedRow | undefined, number, number] = [undefined, 0, 0];
   const onChange = () => {
     clearTimeout(timer);

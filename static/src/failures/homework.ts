@@ -1,5 +1,5 @@
 // The form for a homework file, and its two downloads.
-import { download } from "../lib/controls";
+import { button, download } from "../lib/controls";
 import { failureInWords } from "../lib/trouble";
 import { fill, h, post } from "../lib/widget";
 import type { Lab } from "./deck";
@@ -11,23 +11,25 @@ export function homeworkForm({ base, deck }: Lab): HTMLElement {
   const [rows, faults] = [number(30, 2, deck.most_rows), number(10, 0, deck.most_rows)];
   const boxes = Object.keys(deck.fault_kinds).map((kind) => h("input", { type: "checkbox", value: kind, checked: true }));
   const status = h("p", { role: "status" });
-  const tick = (label: string, checked: boolean) =>
-    h("button", { type: "button", class: "link", onclick: () => boxes.forEach((box) => (box.checked = checked)) }, label);
+  const tick = (label: string, checked: boolean) => button(label, () => boxes.forEach((box) => (box.checked = checked)), { class: "link" });
+
+  // Each visit draws a new seed, so a key is offered only beside the very homework that it answers.
+  const keyButton = button("Download the answer key", () => downloadKey(), { disabled: true });
+  let downloadKey = () => {};
 
   async function make(event: Event): Promise<void> {
     event.preventDefault();
-    const part = ((event as SubmitEvent).submitter as HTMLButtonElement).value as "records" | "key";
     const kinds = boxes.filter((box) => box.checked).map((box) => box.value);
     if (!kinds.length) return fill(status, h("span", { class: "bad" }, "Choose at least one kind of fault."));
     const order = { seed: seed.valueAsNumber, rows: rows.valueAsNumber, faults: faults.valueAsNumber, kinds };
     try {
-      const made = await post<Record<typeof part, string>>(`${base}/api/failures/homework`, order);
-      // The learners' file does not give the seed away.
-      if (part === "records") download("homework.jsonl", made.records, "application/jsonl");
-      else download(`homework-key-${order.seed}.csv`, made.key, "text/csv");
+      const { records, key } = await post<{ records: string; key: string }>(`${base}/api/failures/homework`, order);
+      download("homework.jsonl", records, "application/jsonl"); // the learners' file does not give the seed away
+      downloadKey = () => download(`homework-key-${order.seed}.csv`, key, "text/csv");
+      keyButton.disabled = false;
       const chosen = kinds.length < boxes.length ? ` --kind ${kinds.join(",")}` : "";
       const command = `preflab homework homework.jsonl --seed ${order.seed} --rows ${order.rows} --faults ${order.faults}${chosen}`;
-      fill(status, "The same files, from a terminal: ", h("code", {}, command));
+      fill(status, "Download its key before you leave. The same files, from a terminal: ", h("code", {}, command));
     } catch (error) {
       fill(status, h("span", { class: "bad" }, failureInWords(error)));
     }
@@ -44,7 +46,7 @@ export function homeworkForm({ base, deck }: Lab): HTMLElement {
       h("legend", {}, "Kinds of fault: ", tick("all", true), " · ", tick("none", false)),
       ...boxes.map((box) => h("label", {}, box, h("code", {}, box.value), h("span", { class: "muted" }, deck.fault_kinds[box.value][0]))),
     ),
-    h("p", { class: "row" }, h("button", { class: "primary", value: "records" }, "Download the homework"), h("button", { value: "key" }, "Download the answer key")),
+    h("p", { class: "row" }, h("button", { class: "primary" }, "Download the homework"), keyButton),
     status,
   );
 }

@@ -1,4 +1,4 @@
-// Buttons, links and downloads, for any widget.
+// Buttons, links, downloads and keys, for any widget.
 import { type Child, h } from "./widget";
 
 export function button(label: string, onclick: () => void, attributes: Record<string, string | boolean> = {}): HTMLButtonElement {
@@ -25,4 +25,9 @@ export function download(name: string, text: string, type: string): void {
   const href = URL.createObjectURL(new Blob([text], { type }));
   h("a", { href, download: name }).click();
   setTimeout(() => URL.revokeObjectURL(href), 60_000);
+}
+
+/** Streamlit cannot tell that a key was typed in a shadow root, and would rerun the page at every R. */
+export function keepKeysFromStreamlit(element: HTMLElement): void {
+  element.addEventListener("keydown", (event) => event.stopPropagation());
 }

@@ -13,4 +13,4 @@ export interface Listing {
   checks_sha256: string;
 }
 
-export const lessonUrl = (base: string, exercise: string) => `${base}/practice?exercise=${exercise}`;
+export const lessonUrl = (base: string, exercise: string) => `${base}/practice?exercise=${encodeURIComponent(exercise)}`;
