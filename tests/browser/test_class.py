@@ -5,6 +5,7 @@ import json
 import pytest
 from playwright.sync_api import expect
 
+from preflab.classroom import asking
 from preflab.store.workspace import Workspace
 from tests.harness import CLASSROOM_HOST, Server, free_port
 from tests.learner import ACCEPTS_TRUE, FIRST, LESSON, TOTAL, downloaded, open_page, press, run_checks
@@ -44,7 +45,7 @@ def test_a_learner_joins_asks_and_hands_in_and_the_instructor_sees_it(classroom,
     owner = visit(f"{server.url}/class", server=server)
     press(owner, "Open a join link")
     link = owner.get_by_test_id("join-link").inner_text()
-    joined(server.workspace, "Bo")
+    bo = joined(server.workspace, "Bo")
 
     page = visit(link, role=None, server=server)
     assert not page.evaluate("isSecureContext")
@@ -81,9 +82,13 @@ def test_a_learner_joins_asks_and_hands_in_and_the_instructor_sees_it(classroom,
     choose(owner, "Inbox")
     expect(owner.get_by_text("And **why** not isinstance?")).to_be_visible()
     owner.get_by_role("textbox", name="Reply to").fill("bool is a subclass of int.")
+    asking.ask_instructor(bo, FIRST.name, "Asked while a reply is being typed")
+    expect(owner.get_by_text("Asked while a reply is being typed")).to_be_visible()
     press(owner, "Send the reply")
     expect(replies).to_contain_text("bool is a subclass of int.")
 
+    press(page, "Ask a tutor")
+    question.fill("a private note, too")
     open_page(page, "Progress")
     (tmp_path / "receipt.json").write_text(json.dumps(receipt()))
     page.get_by_test_id("receipt-file").set_input_files(tmp_path / "receipt.json")
@@ -119,3 +124,15 @@ def test_a_learner_joins_asks_and_hands_in_and_the_instructor_sees_it(classroom,
     expect(page.get_by_text("This needs the owner role")).to_be_visible()
     page.goto(f"{url}/failures?case=own&view=editor")
     expect(page.get_by_test_id("answer")).to_contain_text("not 'maybe'")
+
+
+def test_a_question_whose_sending_the_page_never_saw_end_is_guidance_once(server, visit):
+    server.client("Impatient", "learner").post(
+        "/api/class/ask/instructor", json={"exercise": FIRST.name, "question": "Why?"}
+    ).raise_for_status()
+    page = visit("/progress", "Impatient", "learner")
+    for _ in range(2):
+        page.get_by_role("link", name=FIRST.outline.title).click()
+        expect(page.get_by_test_id("replies")).to_contain_text("Waiting for a reply")
+        open_page(page, "Progress")
+        expect(page.get_by_test_id(f"progress-{FIRST.name}")).to_contain_text("Tutor questions sent: 1")

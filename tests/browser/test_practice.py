@@ -29,6 +29,8 @@ def test_failing_and_then_passing_the_first_exercise(visit, serious_findings):
     assert run_checks(page) == NONE_PASSED
     expect(feedback).to_contain_text("This part is not written yet")
     expect(marked).to_have_text("    raise NotImplementedError")
+    assert page.evaluate("Object.keys(localStorage).filter((key) => key.startsWith('preflab.course'))") == []
+    shrunk = page.get_by_test_id("editor").bounding_box()["height"]
 
     assert run_checks(page, "x = 1\ndef preference_record(row)\n    pass") == NONE_PASSED
     expect(feedback).to_contain_text("Python could not read the file")
@@ -55,13 +57,14 @@ def test_failing_and_then_passing_the_first_exercise(visit, serious_findings):
     expect(editor(page)).to_contain_text("raise NotImplementedError")
     assert run_checks(page, FIRST.alternative) == ALL_PASSED
     expect(feedback).not_to_contain_text("Supplied code")
+    assert page.get_by_test_id("editor").bounding_box()["height"] > shrunk + 80
     seed = page.get_by_test_id("seed").inner_text()
     press(page, "Repeat with these inputs")
     expect(page.get_by_test_id("seed")).to_have_text(seed)
     press(page, "Run checks")
     expect(page.get_by_test_id("seed")).not_to_have_text(seed)
 
-    page.reload()
+    page.goto(LESSON)  # which names no mode
     expect(editor(page)).to_contain_text("def require(")
     press(page, "Guided")
     expect(editor(page)).to_contain_text("Preference.from_mapping")
@@ -131,3 +134,22 @@ def test_drafts_follow_their_exercise_and_a_second_tab(visit):
     other.goto(LESSON)
     write(other, "# from the other tab")
     expect(editor(page)).to_have_text("# from the other tab")
+
+
+def test_an_edited_question_is_kept_and_editing_it_is_not_guidance(visit):
+    page = visit(LESSON, role=None)
+    question = page.get_by_test_id("tutor-question")
+    press(page, "Draft a question")
+    page.keyboard.type("Why? Oh.")
+    for key in ["ControlOrMeta+c", *["Shift+ArrowLeft"] * 4, "ControlOrMeta+x"]:
+        page.keyboard.press(key)
+    mine = question.input_value()
+    assert "stuck:\nWhy?\n" in mine
+    page.reload()
+    expect(question).to_have_value(mine)
+    press(page, "Draft it afresh")
+    expect(question).to_have_value(mine.replace("Why?", ""))
+    press(page, "Undo")
+    expect(question).to_have_value(mine)
+    open_page(page, "Progress")
+    expect(page.get_by_test_id(f"progress-{FIRST.name}").get_by_test_id("guidance")).to_have_text("None")

@@ -64,10 +64,17 @@ def test_the_time_limit_names_the_check_whose_loop_can_then_be_traced(page):
     press(page, "Close trace")
 
 
-def test_a_slow_download_of_the_library_is_not_taken_for_an_endless_loop(visit):
+def test_a_slow_download_is_never_blamed_on_the_code(visit):
     page, held = visit("about:blank", role=None), []
     page.clock.install()
     page.goto(LESSON)
+    page.context.route("**/python.snapshot", lambda route: None)
+    press(page, "Run checks")
+    press(page, "Stop")
+    expect(page.get_by_text("Stopped.")).to_be_visible()
+    expect(page.get_by_test_id("check-summary")).to_be_empty()
+    page.context.unroute_all(behavior="ignoreErrors")
+
     page.context.route("**/python_stdlib.zip", lambda route: held.append(route))
     write(page, "print('begun')\nimport wave\nprint('imported')")
     with page.context.expect_event("request", lambda request: request.url.endswith("python_stdlib.zip")):

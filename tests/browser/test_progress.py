@@ -1,12 +1,18 @@
 """A learner's records. The files in fixtures/course are on learners' disks: never edit one, only add a newer."""
 
 import json
+from itertools import combinations
 from pathlib import Path
 
+import msgspec
 import pytest
 from playwright.sync_api import expect
 
+from preflab.classroom import standing
+from preflab.classroom.work import Work
 from preflab.course.kit import write_kit
+from preflab.course.syllabus import syllabus
+from tests import pupils
 from tests.learner import (
     ALL_PASSED,
     FIRST,
@@ -68,7 +74,7 @@ def test_a_receipt_from_the_kit_is_evidence_unless_partial_altered_or_old(page, 
             ({"results": receipt["results"][1:]}, "Partial run: 1 did not run"),
             ({"altered": ["conftest.py"]}, "Altered checks: conftest.py"),
             ({"checks_sha256": "0" * 64}, "Altered checks: they are not this course's"),
-            ({"exercise_version": 0}, "For version 0"),
+            ({"exercise_version": 0}, "Another version of the exercise: 0"),
         ]
     ):
         load(page, receipt | change | {"time": f"2020-01-01T00:0{minute}:00Z"})
@@ -78,6 +84,48 @@ def test_a_receipt_from_the_kit_is_evidence_unless_partial_altered_or_old(page, 
     expect(evidence.locator(".good")).to_have_text(f"{TOTAL} of {TOTAL} passed")
     expect(column(page, "practice")).to_have_text("None")
     assert serious_findings(page) == []
+
+
+def records_with_every_mix_of_doubts():
+    results = pupils.receipt()["results"]
+    changes = [
+        {"results": results[1:]},
+        {"results": [results[0] | {"outcome": "not_run"}, *results[1:]]},
+        {"altered": ["conftest.py"]},
+        {"checks_sha256": "0" * 64},
+        {"exercise_version": 0},
+    ]
+    for count in range(len(changes) + 1):
+        for mix in combinations(changes, count):
+            yield {"receipts": [pupils.receipt() | {key: one[key] for one in mix for key in one}]}
+    yield {"receipts": [pupils.receipt(pupils.checks()[:1])]}
+    for version in (0, FIRST.outline.version):
+        yield {"practice": [pupils.practice_run(version=version)]}
+
+
+@pytest.mark.parametrize("name", [FIRST.name, "left-the-course"])
+def test_the_learner_and_the_instructor_are_shown_the_same_doubts(page, name):
+    records = list(records_with_every_mix_of_doubts())
+    empty = {part: [] for part in SAVED["exercises"][FIRST.name]}
+    show_each = """(table, [name, records]) => records.map((record) => {
+        localStorage.setItem(`preflab.course.1.${name}`, JSON.stringify(record));
+        dispatchEvent(new StorageEvent("storage"));
+        const row = table.querySelector(`[data-testid="progress-${name}"]`);
+        const doubts = [...row.querySelectorAll(".warn")].map((doubt) => doubt.textContent.split(":")[0].toLowerCase());
+        return [row.querySelector(".good") !== null, doubts];
+    })"""
+    shown = page.get_by_label("Your records").evaluate(show_each, [name, [empty | record for record in records]])
+    works, exercise = msgspec.convert(records, list[Work]), syllabus().get(name)
+    results = [standing.local_evidence(work, exercise) or standing.browser_practice(work, exercise) for work in works]
+    assert shown == [[result.is_pass, result.doubts] for result in results]
+
+
+def test_a_solution_opened_where_the_clock_is_ahead_still_marks_the_next_run(page):
+    opened = {"guidance": [{"kind": "solution", "item": 0, "time": "2099-01-01T00:00:00Z"}]}
+    load(page, SAVED | {"exercises": {FIRST.name: SAVED["exercises"][FIRST.name] | opened}})
+    page.get_by_role("link", name=FIRST.outline.title).click()
+    run_checks(page, FIRST.alternative)
+    expect(page.get_by_test_id("feedback")).to_contain_text("Marked guided")
 
 
 def test_the_first_receipt_format_still_opens(page):
@@ -148,6 +196,13 @@ def test_full_storage_is_reported_until_there_is_room(page):
     page.evaluate("localStorage.clear()")
     write(page, "# fits")
     expect(page.get_by_test_id("storage-warning")).to_be_hidden()
+
+
+def test_a_damaged_record_is_reported_before_anything_is_typed_over_it(visit):
+    page = visit("about:blank", role=None)
+    page.add_init_script(f"localStorage.setItem('preflab.course.1.{FIRST.name}', '{{\"drafts\": [')")
+    page.goto(LESSON)
+    expect(page.get_by_test_id("storage-warning")).to_contain_text(f"{FIRST.name} is damaged")
 
 
 def test_without_storage_the_lesson_works_says_so_and_offers_the_download(visit):

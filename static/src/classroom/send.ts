@@ -1,7 +1,7 @@
 // Sending the tutor's question, and reading the replies. Only `send` carries anything of the learner's.
 import { contentStyle, rendered } from "../lib/content";
 import { button } from "../lib/controls";
-import { addGuidance } from "../lib/records";
+import { addQuestionSent, catchUpOnQuestions } from "../lib/records";
 import { moment } from "../lib/time";
 import { failureInWords } from "../lib/trouble";
 import { fill, h, post } from "../lib/widget";
@@ -30,7 +30,7 @@ export interface Sender {
   replies: HTMLElement;
 }
 
-export function sender(base: string, signal: AbortSignal, exercise: string, question: () => string, onSent: () => void): Sender {
+export function sender(base: string, signal: AbortSignal, exercise: string, question: () => string, onSent: (text: string) => void): Sender {
   const buttons = h("fieldset", { class: "row send" });
   const status = h("p", { class: "small", role: "status", "data-testid": "send-status" });
   const list = h("div", { "aria-live": "polite", "data-testid": "replies" });
@@ -54,6 +54,7 @@ export function sender(base: string, signal: AbortSignal, exercise: string, ques
     const { name, model, questions } = reply.mailbox;
     const own = questions.filter((asked) => asked.exercise === exercise);
     if (own.some((asked) => asked.reply === null)) poll();
+    catchUpOnQuestions(exercise, own.map((asked) => asked.created_at));
     if (drawn === (drawn = JSON.stringify(reply))) return;
     fill(list, ...own.map((asked) => exchange(asked, reply.replies_html[asked.id])));
     if (!name) return fill(buttons, h("span", { class: "small muted" }, "To send it to an instructor, open your class's join link first."));
@@ -66,13 +67,14 @@ export function sender(base: string, signal: AbortSignal, exercise: string, ques
   }
 
   async function send(destination: Destination): Promise<void> {
+    const text = question();
     buttons.disabled = true;
     fill(status, destination === "model" ? "Waiting for the model…" : "Sending…");
     try {
-      const reply = await post<Reply>(`${base}/api/class/ask/${destination}`, { exercise, question: question() });
-      addGuidance(exercise, "question_sent");
+      const reply = await post<Reply & { asked_at: string }>(`${base}/api/class/ask/${destination}`, { exercise, question: text });
+      addQuestionSent(exercise, reply.asked_at);
       fill(status);
-      onSent();
+      onSent(text);
       draw(reply);
     } catch (error) {
       fill(status, h("span", { class: "bad" }, `That failed: ${failureInWords(error)} Your question is still here.`));

@@ -2,7 +2,7 @@
 import { contentStyle, rendered } from "../lib/content";
 import { pageLink } from "../lib/controls";
 import { type Listing, courseStyle, lessonUrl } from "../lib/course";
-import { recordOf } from "../lib/records";
+import { isFullPass, recordOf } from "../lib/records";
 import { storageWarning } from "../lib/saving";
 import { type Host, addStyles, fill, h } from "../lib/widget";
 import style from "./overview.css";
@@ -37,6 +37,6 @@ export default function ({ element, data, base, signal }: Host<Data>) {
 
 function standing({ name, version }: Listing): HTMLElement | false {
   const { practice, drafts } = recordOf(name);
-  if (practice.some((run) => run.version === version && run.passed === run.total)) return h("span", { class: "small good" }, "Passed in the browser");
+  if (practice.some((run) => run.version === version && isFullPass(run))) return h("span", { class: "small good" }, "Passed in the browser");
   return practice.length + drafts.length > 0 && h("span", { class: "small muted" }, "Begun");
 }

@@ -9,12 +9,14 @@ interface PageState {
   /** What storage refused, kept for as long as the page is open. */
   unsaved: Map<string, ExerciseRecord>;
   damaged: Set<string>;
+  /** Whether storage refused the latest write. */
+  refusing: boolean;
   changes: EventTarget;
 }
 
 // On the window, because Practice and Progress are separate bundles in one page.
 const shared = window as { preflabCourse?: PageState };
-const state = (shared.preflabCourse ??= { unsaved: new Map(), damaged: new Set(), changes: new EventTarget() });
+const state: PageState = (shared.preflabCourse ??= { unsaved: new Map(), damaged: new Set(), refusing: !probe(), changes: new EventTarget() });
 
 addEventListener("beforeunload", (event) => state.unsaved.size && event.preventDefault());
 
@@ -27,12 +29,19 @@ function attempt<Value>(action: () => Value): Value | undefined {
   }
 }
 
+function probe(): boolean | undefined {
+  return attempt(() => (localStorage.setItem(PROBE, "1"), localStorage.removeItem(PROBE), true));
+}
+
+const announce = () => state.changes.dispatchEvent(new Event("change"));
+
 export function load(exercise: string): ExerciseRecord {
   const unsaved = state.unsaved.get(exercise);
   if (unsaved) return structuredClone(unsaved);
   const text = attempt(() => localStorage.getItem(PREFIX + exercise));
   const record = text ? attempt(() => parse(exerciseRecord, JSON.parse(text))) : undefined;
   if (text && !record) {
+    if (!state.damaged.has(exercise)) queueMicrotask(announce); // whoever is loading may be only half built
     state.damaged.add(exercise);
     attempt(() => localStorage.setItem(`preflab.course.damaged.${exercise}`, text));
   }
@@ -44,7 +53,8 @@ export function store(exercise: string, record: ExerciseRecord): void {
   for (const [name, waiting] of state.unsaved) {
     attempt(() => (localStorage.setItem(PREFIX + name, JSON.stringify(waiting)), state.unsaved.delete(name)));
   }
-  state.changes.dispatchEvent(new Event("change"));
+  state.refusing = state.unsaved.size > 0;
+  announce();
 }
 
 export function storedExercises(): string[] {
@@ -52,11 +62,9 @@ export function storedExercises(): string[] {
   return [...new Set([...keys.map((key) => key.slice(PREFIX.length)), ...state.unsaved.keys()])].sort();
 }
 
-const works = attempt(() => (localStorage.setItem(PROBE, "1"), localStorage.removeItem(PROBE), true));
-
 /** What the learner must be told about storage; empty if all is well. */
 export function storageTrouble(): string {
-  if (state.unsaved.size || !works) return "This browser's storage is full or switched off, so your work lasts only until this page is closed or reloaded.";
+  if (state.refusing) return "This browser's storage is full or switched off, so your work lasts only until this page is closed or reloaded.";
   if (state.damaged.size) return `What this browser had stored for ${[...state.damaged].join(", ")} is damaged. Restore a saved file on the Progress page.`;
   return "";
 }

@@ -32,29 +32,51 @@ export function discardSetAside(exercise: string, unwanted: Draft): void {
   change(exercise, (record) => (record.set_aside = record.set_aside.filter((draft) => !sameCode(draft, unwanted))));
 }
 
+export function noteOf(exercise: string, question: Omit<Note, "text">): string {
+  return load(exercise).notes.find((note) => sameQuestion(note, question))?.text ?? "";
+}
+
 export function saveNote(exercise: string, note: Note): void {
   change(exercise, (record) => (record.notes = [...record.notes.filter((other) => !sameQuestion(other, note)), note]));
 }
 
-/** A hint, an answer or the solution is recorded when first opened; a tutor question every time. */
-export function addGuidance(exercise: string, kind: Guidance["kind"], item = 0): void {
-  if (!kind.startsWith("question") && hasOpened(load(exercise), kind, item)) return;
+/** A hint, an answer or the solution is recorded when first opened; a copied question every time. */
+export function addGuidance(exercise: string, kind: Exclude<Guidance["kind"], "question_sent">, item = 0): void {
+  if (kind !== "question_copied" && hasOpened(load(exercise), kind, item)) return;
   change(exercise, (record) => record.guidance.push({ kind, item, time: now() }));
+}
+
+/** `time` is the server's, so a question counts once, however many tabs and devices see it. */
+export function addQuestionSent(exercise: string, time: string): void {
+  const entry: Guidance = { kind: "question_sent", item: 0, time: new Date(time).toISOString() };
+  change(exercise, (record) => (record.guidance = union(record.guidance, [entry])));
+}
+
+/** Makes up for questions that the server has and this browser missed, as when it was closed while a model answered. */
+export function catchUpOnQuestions(exercise: string, newestFirst: string[]): void {
+  const recorded = load(exercise).guidance.filter(({ kind }) => kind === "question_sent").map(({ time }) => Date.parse(time));
+  const unknown = newestFirst.filter((time) => !recorded.includes(Date.parse(time)));
+  for (const time of unknown.slice(0, Math.max(0, newestFirst.length - recorded.length))) addQuestionSent(exercise, time);
 }
 
 export function hasOpened(record: ExerciseRecord, kind: Guidance["kind"], item = 0): boolean {
   return record.guidance.some((entry) => entry.kind === kind && entry.item === item);
 }
 
-/** Whether the worked solution had been seen by `time`, on the page or, by the learner's own word, in the kit. */
-export function hadSolution(record: ExerciseRecord, time: string): boolean {
-  const seen = [...record.guidance.filter(({ kind }) => kind === "solution"), ...record.receipts.filter(({ declared }) => declared.read_solution)];
-  return seen.some((entry) => Date.parse(entry.time) <= Date.parse(time));
+/** Each time that the worked solution was seen: on the page or, by the learner's own word, in the kit. */
+function sightings({ guidance, receipts }: ExerciseRecord): { time: string }[] {
+  return [...guidance.filter(({ kind }) => kind === "solution"), ...receipts.filter(({ declared }) => declared.read_solution)];
 }
 
+export function hadSolution(record: ExerciseRecord, time: string): boolean {
+  return sightings(record).some((entry) => Date.parse(entry.time) <= Date.parse(time));
+}
+
+export const isFullPass = (run: PracticeRun) => run.passed === run.total;
+
 export function addPractice(exercise: string, result: Omit<PracticeRun, "time" | "after_solution">): PracticeRun {
-  const time = now();
-  const run = { ...result, after_solution: hadSolution(load(exercise), time), time };
+  // Whatever is on record came first, even if another machine's clock dated it later.
+  const run = { ...result, after_solution: sightings(load(exercise)).length > 0, time: now() };
   change(exercise, (record) => (record.practice = trimmed([...record.practice, run])));
   return run;
 }
@@ -86,7 +108,7 @@ export function restore(file: ProgressFile): void {
 }
 
 const sameCode = (one: Draft, other: Draft) => one.name === other.name && one.code === other.code;
-const sameQuestion = (one: Note, other: Note) => one.kind === other.kind && one.ask === other.ask;
+const sameQuestion = (one: Note, other: Omit<Note, "text">) => one.kind === other.kind && one.ask === other.ask;
 
 function putDraft(record: ExerciseRecord, draft: Draft): void {
   record.drafts = [...record.drafts.filter(({ name }) => name !== draft.name), draft];
@@ -119,6 +141,6 @@ function union<Entry extends { time: string }>(these: Entry[], those: Entry[]): 
 /** The latest runs, and the first full pass of each kind however old it is. */
 function trimmed(runs: PracticeRun[]): PracticeRun[] {
   const kind = (run: PracticeRun) => [run.version, run.mode, run.after_solution, run.support.length > 0].join();
-  const passes = runs.filter((run) => run.passed === run.total);
+  const passes = runs.filter(isFullPass);
   return runs.filter((run, index) => index >= runs.length - MOST_RUNS || passes.find((pass) => kind(pass) === kind(run)) === run);
 }

@@ -51,7 +51,7 @@ export class Bench {
       const failed = reply.results.filter(({ failure }) => failure).map(({ name }) => name);
       return this.report({ ...attempt, ...reply, passed: reply.results.length - failed.length }, failed);
     }
-    if (reply.why === "replaced" || reply.why === "download") return;
+    if (reply.why === "replaced" || reply.why === "download" || !reply.begun) return;
     const unfinished = reached.name ? `The run ended during this check: ${lesson.rules[reached.name]}` : "The run ended before the first check, while your file was being loaded.";
     const checked = { ...attempt, results: [], problem: null, support: [], passed: reached.passed, unfinished, endedIn: reached.name };
     this.report(checked, reply.why === "stopped" ? undefined : reached.name ? [reached.name] : []);
@@ -122,15 +122,16 @@ export class Bench {
     this.drafts.mark();
   }
 
-  /** A run is recorded only if `failed` is given: one that the learner stopped says nothing about their code. */
+  /** A run that the learner stopped, for which `failed` is not given, says nothing about their code. Nor does a starter's. */
   private report(checked: Checked, failed?: string[]): void {
-    const { name, version, rules } = this.lesson;
+    const { name, version, rules, starters } = this.lesson;
     const { mode, seed, passed, support } = checked;
     const total = Object.keys(rules).length;
-    const run = failed && addPractice(name, { version, mode, seed, passed, total, failed, support });
+    const run = failed && checked.code !== starters[mode] ? addPractice(name, { version, mode, seed, passed, total, failed, support }) : undefined;
     const unedited = () => this.drafts.shown === mode && this.drafts.code(mode) === checked.code;
     this.checked = checked;
     this.panes.dataset.lead = "feedback";
+    this.panes.classList.toggle("all-kept", passed === total);
     const parts = feedback(this.lesson, checked, run?.after_solution ?? false, {
       mark: (problem) => unedited() && this.drafts.mark(problem),
       trace: (check) => this.traceCheck(check, checked),

@@ -22,8 +22,8 @@ interface Events {
 }
 
 export class Drafts {
-  mode: Mode = new URLSearchParams(location.search).get("mode") === "independent" ? "independent" : "guided";
-  shown: Name = this.mode;
+  mode: Mode;
+  shown: Name;
   private readonly tabs = h("div", { class: "tabs files" });
   private readonly notices = h("div", { class: "notices" });
   private readonly editor: Editor;
@@ -32,6 +32,7 @@ export class Drafts {
   private noticed = "";
 
   constructor(parent: HTMLElement, private readonly lesson: Lesson, private readonly events: Events, signal: AbortSignal) {
+    this.shown = this.mode = openingMode(lesson.name);
     const holder = h("div", { class: "editor", "data-testid": "editor" });
     parent.append(this.tabs, this.notices, holder);
     this.editor = createEditor(holder, {
@@ -147,6 +148,13 @@ export class Drafts {
     );
     return h("details", { class: "small", "data-testid": "set-aside" }, h("summary", {}, `Earlier drafts, set aside: ${drafts.length}`), ...rows);
   }
+}
+
+/** The address's mode or else the one last written in, so that coming back shows the learner's work and not a starter. */
+function openingMode(exercise: string): Mode {
+  const isMode = (name: string | null): name is Mode => name === "guided" || name === "independent";
+  const newestFirst = recordOf(exercise).drafts.toSorted((one, other) => Date.parse(other.time) - Date.parse(one.time));
+  return [new URLSearchParams(location.search).get("mode"), ...newestFirst.map(({ name }) => name)].find(isMode) ?? "guided";
 }
 
 function preview(summary: Child, code: string): HTMLElement {

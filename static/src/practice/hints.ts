@@ -2,7 +2,7 @@
 import { rendered } from "../lib/content";
 import { button } from "../lib/controls";
 import { onRecordsChange } from "../lib/record-storage";
-import { addGuidance, hasOpened, recordOf } from "../lib/records";
+import { addGuidance, hasOpened, isFullPass, recordOf } from "../lib/records";
 import { type Child, fill, h } from "../lib/widget";
 import type { Bench } from "./bench";
 import type { Lesson } from "./lesson-data";
@@ -33,7 +33,7 @@ export function hints(lesson: Lesson, bench: Bench, signal: AbortSignal): HTMLEl
     const opened = lesson.hints.filter((_, index) => hasOpened(record, "hint", index + 1)).length;
     const solutionOpen = hasOpened(record, "solution");
     // Someone who has passed need not open the hints just to compare their code with the solution.
-    const solutionOffered = opened === KINDS.length || record.practice.some((run) => run.passed === run.total);
+    const solutionOffered = opened === KINDS.length || record.practice.some(isFullPass);
     if (drawn === (drawn = [opened, solutionOpen, solutionOffered].join())) return;
     fill(
       element,

@@ -1,6 +1,6 @@
 // A lesson on the left, and the bench on which its code is written and run on the right.
 import { contentStyle } from "../lib/content";
-import { goTo, pageLink } from "../lib/controls";
+import { goTo, keepKeysFromStreamlit, pageLink } from "../lib/controls";
 import { type Listing, courseStyle, lessonUrl } from "../lib/course";
 import { storageWarning } from "../lib/saving";
 import { type Host, addStyles, fill, h } from "../lib/widget";
@@ -21,8 +21,7 @@ interface Data {
 export default function ({ element, data, base, signal }: Host<Data>) {
   addStyles(element, contentStyle, courseStyle, lessonStyle, benchStyle);
   element.className = "practice";
-  // Streamlit cannot tell that a key was typed in a shadow root, and would rerun the page at every R.
-  element.addEventListener("keydown", (event) => event.stopPropagation());
+  keepKeysFromStreamlit(element);
   const python = new Python(location.origin + data.runtime);
   let visit: AbortController | undefined;
 

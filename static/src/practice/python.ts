@@ -11,6 +11,9 @@ const FAILURES = {
 
 /** A job that gave no reply. The message is written for the learner. */
 export class Ended {
+  /** Whether Python had been given the job. */
+  begun = false;
+
   constructor(readonly why: "stopped" | "replaced" | "time" | "crash" | "download", readonly message: string) {}
 }
 
@@ -78,7 +81,8 @@ export class Python {
       };
       const abandon = (this.abandon = (reason) => {
         finish();
-        if (timer !== undefined || reason.why !== "replaced") interpreter.end(); // the next job can wait for one that is starting
+        reason.begun = timer !== undefined;
+        if (reason.begun || reason.why !== "replaced") interpreter.end(); // the next job can wait for one that is starting
         resolve(reason);
       });
       const wait = () => (clearTimeout(timer), listener.waiting());

@@ -3,7 +3,7 @@ import { rendered } from "../lib/content";
 import { button } from "../lib/controls";
 import type { Note } from "../lib/record-formats";
 import { onRecordsChange } from "../lib/record-storage";
-import { addGuidance, hasOpened, recordOf, saveNote } from "../lib/records";
+import { addGuidance, hasOpened, noteOf, recordOf, saveNote } from "../lib/records";
 import { h } from "../lib/widget";
 import type { Lesson, Question } from "./lesson-data";
 
@@ -30,7 +30,7 @@ export function selfReview(lesson: Lesson, signal: AbortSignal): HTMLElement {
 function asked(lesson: Lesson, kind: Note["kind"], { ask, html }: Question, signal: AbortSignal): HTMLElement[] {
   const box = h("textarea", { rows: "2", "aria-label": ask, oninput: () => saveNote(lesson.name, { kind, ask, text: box.value }) });
   function follow(): void {
-    const text = recordOf(lesson.name).notes.find((note) => note.kind === kind && note.ask === ask)?.text ?? "";
+    const text = noteOf(lesson.name, { kind, ask });
     if (box.value !== text) box.value = text;
   }
   follow();

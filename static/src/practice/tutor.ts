@@ -1,38 +1,59 @@
 // Asking a tutor. The question is drafted and edited here, and leaves only by the learner's own act.
 import { sender } from "../classroom/send";
 import { button } from "../lib/controls";
-import { addGuidance } from "../lib/records";
-import { h } from "../lib/widget";
+import { onRecordsChange } from "../lib/record-storage";
+import { addGuidance, noteOf, saveNote } from "../lib/records";
+import { fill, h } from "../lib/widget";
 import type { Context } from "./lesson";
 import { draftQuestion } from "./question-draft";
 
+// Once edited, a question is the learner's. It is kept like their answers to the lesson's questions, which are never handed in.
+const UNSENT = { kind: "question", ask: "A question for a tutor, not yet sent" } as const;
+
 export function tutorPanel({ lesson, bench, base, signal }: Context): HTMLElement {
-  const question = h("textarea", { rows: "12", "aria-label": "Your question", "data-testid": "tutor-question", oncopy: copied, oncut: copied });
+  const edited = () => noteOf(lesson.name, UNSENT);
+  const keep = (text: string) => saveNote(lesson.name, { ...UNSENT, text });
+  const question = h("textarea", { rows: "12", "aria-label": "Your question", "data-testid": "tutor-question", oninput: () => keep(question.value), oncopy: copied, oncut: copied });
   const status = h("span", { class: "small muted", role: "status" });
   const actions = h("p", { class: "row" }, button("Copy", copy), button("Draft it afresh", draft), status);
   const send = sender(base, signal, lesson.name, () => question.value, sent);
   const form = h("div", { hidden: true }, question, actions, send.actions);
   const start = button("Draft a question", ask);
-  let drafted = "";
+
+  function showForm(shown: boolean): void {
+    [form.hidden, start.hidden] = [!shown, shown];
+  }
+
+  /** Shows what is stored, which a reload, a restore or another tab may have brought. */
+  function follow(): void {
+    if (!edited() || edited() === question.value) return;
+    question.value = edited();
+    showForm(true);
+  }
 
   function draft(): void {
-    question.value = drafted = draftQuestion(lesson, bench);
-    status.textContent = "Drafting sends nothing.";
-    const blank = drafted.indexOf("\n\n\n") + 1;
+    const displaced = edited();
+    if (displaced) keep("");
+    question.value = draftQuestion(lesson, bench);
+    fill(status, "Drafting sends nothing. ", displaced && button("Undo", () => (keep(displaced), fill(status))));
+    const blank = question.value.indexOf("\n\n\n") + 1;
     question.setSelectionRange(blank, blank);
-    question.focus({ preventScroll: true });
     question.scrollTop = 0;
+    question.focus({ preventScroll: true });
   }
 
   function ask(): void {
-    [form.hidden, start.hidden] = [false, true];
-    if (question.value === drafted) draft(); // one that the learner has edited is theirs
+    showForm(true);
+    if (edited()) fill(status, "As you left it. Draft it afresh for your latest code.");
+    else draft();
+    question.focus({ preventScroll: true });
     panel.scrollIntoView({ block: "nearest" });
   }
 
-  function sent(): void {
-    [form.hidden, start.hidden] = [true, false];
-    drafted = question.value; // so the next question is drafted afresh
+  function sent(text: string): void {
+    if (edited() && edited() !== text) return; // the learner has gone on writing while a model answered
+    showForm(false);
+    if (edited()) keep("");
   }
 
   // There is no clipboard API over plain HTTP. This way works everywhere, and fires the same event as Ctrl-C.
@@ -41,7 +62,10 @@ export function tutorPanel({ lesson, bench, base, signal }: Context): HTMLElemen
     if (!document.execCommand("copy")) status.textContent = "Press Ctrl-C to copy.";
   }
 
-  function copied(): void {
+  /** Guidance cannot be taken back, so cutting a part, which is only editing, does not count. */
+  function copied({ type }: Event): void {
+    const taken = question.value.slice(question.selectionStart, question.selectionEnd).trim();
+    if (!taken || (type === "cut" && taken !== question.value.trim())) return;
     addGuidance(lesson.name, "question_copied");
     status.textContent = "Copied, and noted as guidance.";
   }
@@ -49,5 +73,7 @@ export function tutorPanel({ lesson, bench, base, signal }: Context): HTMLElemen
   const words = "The page drafts a question from the task, your code and the first failure, for you to edit.";
   const panel = h("div", { "data-testid": "tutor" }, h("h3", {}, "Ask a tutor"), h("p", { class: "small muted" }, words), start, form, send.replies);
   bench.onAsk = ask;
+  follow();
+  onRecordsChange(follow, signal);
   return panel;
 }

@@ -1,9 +1,10 @@
 // An exercise's three records, each in words. They are shown side by side, and never added up.
 import type { Listing } from "../lib/course";
 import type { ExerciseRecord, Guidance, Mode, PracticeRun, Receipt } from "../lib/record-formats";
-import { hadSolution } from "../lib/records";
+import { hadSolution, isFullPass } from "../lib/records";
 import { moment } from "../lib/time";
 import { type Child, h } from "../lib/widget";
+import { receiptDoubts, versionDoubts } from "./doubts";
 
 const MODES: Record<Mode, string> = { guided: "Guided stub", independent: "Independent stub" };
 
@@ -27,23 +28,23 @@ const guidance: Column = (record) => {
 };
 
 const practice: Column = (record, exercise) => {
-  const isPass = (run: PracticeRun) => run.passed === run.total;
+  const doubts = (run: PracticeRun) => versionDoubts(run.version, exercise);
   // A restored file may show that the solution had been opened elsewhere.
   const afterSolution = (run: PracticeRun) => run.after_solution || hadSolution(record, run.time);
   const kind = (run: PracticeRun) => [run.version, afterSolution(run), run.support.length > 0].join();
-  return worthShowing(record.practice, isPass, kind).map((run) =>
-    entry(run, `${run.passed} of ${run.total} passed`, isPass(run), afterSolution(run), [outdated(run.version, exercise)]),
+  return worthShowing(record.practice, isFullPass, kind).map((run) =>
+    entry(run, `${run.passed} of ${run.total} passed`, isFullPass(run) && !doubts(run).length, afterSolution(run), doubts(run)),
   );
 };
 
 const evidence: Column = (record, exercise) => {
-  const count = (receipt: Receipt, outcome: string) => receipt.results.filter((result) => result.outcome === outcome).length;
-  const isPass = (receipt: Receipt) => count(receipt, "passed") === receipt.results.length && !doubts(receipt, exercise).some(Boolean);
+  const passed = (receipt: Receipt) => receipt.results.filter(({ outcome }) => outcome === "passed").length;
+  const isPass = (receipt: Receipt) => passed(receipt) === receipt.results.length && !receiptDoubts(receipt, exercise).length;
   const kind = (receipt: Receipt) => [hadSolution(record, receipt.time), receipt.support.length > 0].join();
   return worthShowing(record.receipts, isPass, kind).map((receipt) => {
-    const headline = `${count(receipt, "passed")} of ${receipt.results.length} passed`;
+    const headline = `${passed(receipt)} of ${receipt.results.length} passed`;
     const source = `Python ${receipt.python} · ${receipt.file} ${receipt.file_sha256.slice(0, 12)}`;
-    return entry(receipt, headline, isPass(receipt), hadSolution(record, receipt.time), doubts(receipt, exercise), source);
+    return entry(receipt, headline, isPass(receipt), hadSolution(record, receipt.time), receiptDoubts(receipt, exercise), source);
   });
 };
 
@@ -63,31 +64,14 @@ function worthShowing<Run extends { mode: Mode }>(runs: Run[], isPass: (run: Run
   });
 }
 
-function outdated(version: number, exercise?: Listing): string | false {
-  return exercise !== undefined && version !== exercise.version && `For version ${version} of the exercise, which is now at ${exercise.version}.`;
-}
-
-/** Why a receipt does not stand for a whole run of today's checks. */
-function doubts(receipt: Receipt, exercise?: Listing): (string | false)[] {
-  const ran = new Set(receipt.results.filter(({ outcome }) => outcome !== "not_run").map(({ name }) => name));
-  const current = exercise?.version === receipt.exercise_version ? exercise : undefined;
-  const missing = (current ? Object.keys(current.rules) : receipt.results.map(({ name }) => name)).filter((name) => !ran.has(name));
-  const differs = current !== undefined && receipt.checks_sha256 !== current.checks_sha256;
-  return [
-    missing.length > 0 && `Partial run: ${missing.length} did not run.`,
-    receipt.altered.length > 0 ? `Altered checks: ${receipt.altered.join(", ")}.` : differs && "Altered checks: they are not this course's.",
-    outdated(receipt.exercise_version, exercise),
-  ];
-}
-
-function entry(run: PracticeRun | Receipt, headline: string, passed: boolean, afterSolution: boolean, warnings: (string | false)[], source?: string): HTMLElement {
+function entry(run: PracticeRun | Receipt, headline: string, passed: boolean, afterSolution: boolean, doubts: string[], source?: string): HTMLElement {
   const mode = afterSolution ? "Guided, after the worked solution" : MODES[run.mode];
   const seed = run.mode === "independent" ? ` · seed ${run.seed}` : "";
   return h(
     "div",
     { class: "entry" },
     h("div", {}, h("strong", { class: passed ? "good" : undefined }, headline), ` · ${mode}${seed}`),
-    ...warnings.map((warning) => warning && h("div", { class: "warn" }, warning)),
+    ...doubts.map((doubt) => h("div", { class: "warn" }, doubt)),
     run.support.length > 0 && h("div", {}, `Supplied code used: ${run.support.join(", ")}`),
     h("div", { class: "small muted" }, [moment(run.time), source].filter(Boolean).join(" · ")),
   );
