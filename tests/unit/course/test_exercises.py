@@ -5,6 +5,20 @@ import pytest
 from preflab.course.catalogue import BUILT_IN, exercise_folders, read_course
 from preflab.course.exercise import read_exercise
 from preflab.course.proof import prove
+from preflab.course.syllabus import listing
+
+RELEASED_CHECKS = {
+    ("frozen-dataclass", 1): "052daa73ad28515c",
+    ("json-round-trip", 1): "fad4fbe04a60de6e",
+    ("preference-record", 1): "d4ece7551ad10861",
+    ("csv-quarantine", 1): "c7b021ae4cb5b67e",
+    ("jsonl-receipt", 1): "83f5bdb906f175e5",
+    ("rankings-to-pairs", 1): "b4aff90bcf57f9a2",
+    ("conflicting-judgments", 1): "a7c2d5b66e81d38c",
+    ("agreement", 1): "edca89853bb55ac2",
+    ("leak-free-splits", 1): "48387c7ae5797c3a",
+    ("dpo-loss", 1): "d33878d3cc308619",
+}
 
 each_folder = pytest.mark.parametrize("folder", exercise_folders(BUILT_IN), ids=lambda folder: folder.name)
 
@@ -28,3 +42,9 @@ def test_each_exercise_has_its_own_group_and_refers_only_to_earlier_ones():
     assert len({exercise.outline.group for exercise in course}) == len(course)
     for position, exercise in enumerate(course):
         assert set(exercise.outline.refresh) <= {earlier.name for earlier in course[:position]}
+
+
+def test_released_checks_change_only_with_their_version():
+    """Or else a learner's honest receipt would be shown as made with altered checks. Reformatting is a change too."""
+    today = {(one.name, one.version): one.checks_sha256[:16] for one in map(listing, read_course())}
+    assert [key for key in today.keys() & RELEASED_CHECKS.keys() if today[key] != RELEASED_CHECKS[key]] == []
