@@ -63,8 +63,15 @@ def test_an_owner_clears_one_kind_and_erases_a_pair(server, visit):
 
     page.get_by_text(f"Pair {phone} ").click(position={"x": 5, "y": 5})
     page.get_by_role("button", name="Erase 1 ticked").click()
-    expect(page.get_by_role("table", name="Pairs to erase")).to_contain_text("Phone")
+    expect(page.get_by_role("table", name="To be erased")).to_contain_text("Phone")
     page.get_by_role("button", name="Erase for good").click()
     expect(page.get_by_text(f"Erased from to scan: pair {phone}.")).to_be_visible()
     expect(page.get_by_text("No pair is waiting to be cleared.")).to_be_visible()
     assert [case.id for case in stored(server.workspace, "to scan")] == [mail, clean]
+
+    page.get_by_text("Erase someone's data").click()
+    page.get_by_label("A name, address or other text").fill("clean")
+    page.get_by_role("button", name="Find what holds it").click()
+    expect(page.get_by_role("table", name="To be erased")).to_contain_text("«Clean»")
+    page.get_by_role("button", name="Erase for good").click()
+    expect(page.get_by_text(f"Erased from to scan: pair {clean}.")).to_be_visible()

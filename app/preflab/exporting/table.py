@@ -56,16 +56,17 @@ class Table(Generic[Item]):
     ) -> Iterator[Callable[[Item], None]]:
         """Yield a function that writes a pair, or notes why it is withheld."""
 
-        def add(item: Item) -> None:
-            try:
-                rows = self.rows_of(item)
-                write(rows)
-            except Withheld as withheld:
-                ledger.withhold(item.id, withheld.reason)
-            else:
-                files.add(item.pair.assets)
-                ledger.written += 1
-                ledger.rows += len(rows)
-
         with container.open(path, self.columns) as write:
+
+            def add(item: Item) -> None:
+                try:
+                    rows = self.rows_of(item)
+                    write(rows)
+                except Withheld as withheld:
+                    ledger.withhold(item.id, withheld.reason)
+                else:
+                    files.add(item.pair.assets)
+                    ledger.written += 1
+                    ledger.rows += len(rows)
+
             yield add

@@ -10,6 +10,7 @@ from preflab.exporting.exporter import Choice, Offer, endings_for, offer
 from preflab.exporting.format import TrainingFormat
 from preflab.exporting.formats import FORMATS
 from preflab.exporting.ledger import REASONS
+from preflab.model.wording import counted
 from preflab.pages import jobs, session, tables
 from preflab.pages.text import errors_shown, plain
 from preflab.store import datasets
@@ -36,12 +37,15 @@ def show(workspace: Workspace, dataset_name: str) -> None:
             jobs.start(workspace, key, downloads.prepare, dataset.name, choice, ending)
         if download := jobs.follow(workspace, key):
             _account(download)
+        elif not asked:
+            st.info(f"{counted(offered.pairs, 'pair')} to export. Any that are withheld will be listed here, by cause.")
 
 
 def offers(workspace: Workspace, dataset_name: str, revision: int) -> Offer:
     """Kept until the data changes, since finding the splits reads every pair's row."""
     if st.session_state.get("export_offer", [None])[0] != (dataset_name, revision):
-        st.session_state["export_offer"] = (dataset_name, revision), offer(workspace, dataset_name)
+        with st.spinner("Finding the splits"):
+            st.session_state["export_offer"] = (dataset_name, revision), offer(workspace, dataset_name)
     kept: Offer = st.session_state["export_offer"][1]
     return kept
 
@@ -87,5 +91,5 @@ def _account(download: Download) -> None:
 
 def withheld_table(counts: dict[str, int], unit: str = "Pairs") -> None:
     if counts:
-        rows = [{unit: count, "Withheld as": why, "Meaning": REASONS[why]} for why, count in counts.items()]
+        rows = [{unit: count, "Cause": why, "Meaning": REASONS[why]} for why, count in counts.items()]
         tables.show(rows, f"{unit} withheld")

@@ -3,7 +3,9 @@
 import streamlit as st
 
 from preflab.exporting.selection import UNASSIGNED
+from preflab.model import times
 from preflab.model.dataset import Dataset
+from preflab.model.wording import counted
 from preflab.pages import jobs, session, shell
 from preflab.pages.exports import offers, withheld_table
 from preflab.pages.text import errors_shown, plain
@@ -29,18 +31,26 @@ def show(workspace: Workspace, dataset_name: str) -> None:
             st.info(
                 "No releases yet. A release is a numbered folder that never changes and that a trainer loads as it is."
             )
-        _comparison(workspace, dataset, [release.manifest.number for release in releases if not release.barred])
         for release in reversed(releases):
             _release(dataset, release, is_newest=release is releases[-1])
+        _comparison(workspace, dataset, [release.manifest.number for release in releases if not release.barred])
 
 
 def _next_release(workspace: Workspace, dataset: Dataset) -> None:
     offered = offers(workspace, dataset.name, dataset.revision)
+    if offered.splits == [UNASSIGNED]:
+        shell.link(
+            "audit", "There are no splits yet, so every pair would be in train. Split first", dataset=dataset.name
+        )
     with st.form(f"release-{dataset.id}", border=False, enter_to_submit=False):
         stated = {
             "license": st.text_input("Licence", dataset.license, placeholder="Required, such as CC-BY-4.0"),
-            "permitted_use": st.text_area("Permitted use", dataset.permitted_use, height=68),
-            "consent_basis": st.text_area("Consent basis", dataset.consent_basis, height=68),
+            "permitted_use": st.text_area(
+                "Permitted use", dataset.permitted_use, height=68, placeholder="Such as: research only"
+            ),
+            "consent_basis": st.text_area(
+                "Consent basis", dataset.consent_basis, height=68, placeholder="Such as: contributors agreed in writing"
+            ),
         }
         criterion = st.selectbox("Criterion", offered.criteria) if len(offered.criteria) > 1 else None
         justification = st.text_input("Justification for leakage", placeholder="Only if a prompt is in two splits")
@@ -54,21 +64,23 @@ def _next_release(workspace: Workspace, dataset: Dataset) -> None:
         if save:
             terms.set_terms(workspace, dataset.name, **stated)
             st.toast("The terms are saved.")
-    if offered.splits == [UNASSIGNED]:
-        shell.link(
-            "audit", "There are no splits yet, so every pair would be in train. Split first", dataset=dataset.name
-        )
 
 
 def _release(dataset: Dataset, release: Release, *, is_newest: bool) -> None:
     manifest = release.manifest
-    with st.expander(f"Release {manifest.number}", expanded=is_newest):
-        st.markdown(plain(release.summary))
-        st.markdown(plain(" · ".join(f"{name}: {split.pairs:,}" for name, split in manifest.splits.items())))
+    title = f"Release {manifest.number} · {times.readable(manifest.created_at)}"
+    with st.expander(plain(title), expanded=is_newest, icon=":material/block:" if release.barred else None):
+        with st.container(horizontal=True):
+            for name, split in manifest.splits.items():
+                st.metric(plain(name), f"{split.pairs:,}")
+            st.metric("withheld", f"{sum(manifest.counts.withheld.values()):,}")
+        st.caption(plain(f"{manifest.terms.license} · {counted(manifest.counts.judgments, 'judgment')}"))
         withheld_table(manifest.counts.withheld)
         if manifest.leakage.pairs:
             st.markdown(plain(f"Pairs with leakage: {manifest.leakage.pairs:,}. {manifest.leakage.justification}"))
-        if not release.barred:
+        if release.barred:
+            st.warning(plain(f"It can no longer be downloaded: {release.barred}. Make a new release."))
+        else:
             address = session.url(f"/api/releases/{manifest.number}", dataset=dataset.name)
             st.link_button(f"Download release {manifest.number}", address, icon=":material/download:")
 
@@ -80,8 +92,9 @@ def _comparison(workspace: Workspace, dataset: Dataset, numbers: list[int]) -> N
         old = st.selectbox("From release", numbers, len(numbers) - 2, width=130)
         new = st.selectbox("To release", numbers, len(numbers) - 1, width=130)
         asked = st.button("Compare")
+    key = f"compare-{dataset.id}"
     if asked:
-        with errors_shown(), st.spinner("Comparing"):
-            st.markdown(
-                "\n".join(f"- {plain(line)}" for line in compare_kept(workspace, dataset.name, old, new).lines())
-            )
+        jobs.start(workspace, key, compare_kept, dataset.name, old, new)
+    with errors_shown():
+        if compared := jobs.follow(workspace, key):
+            st.markdown("\n".join(f"- {plain(line)}" for line in compared.lines()))

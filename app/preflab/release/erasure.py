@@ -1,5 +1,6 @@
-"""Removes pairs from the workspace for good, and says where copies of them may still be."""
+"""Removes pairs and quarantined rows from the workspace for good, and says where copies of them may still be."""
 
+import math
 import shutil
 from collections import defaultdict
 from collections.abc import Iterable, Sequence
@@ -8,6 +9,7 @@ from pathlib import Path
 from msgspec import Struct
 from sqlalchemy import Connection
 
+from preflab.exporting.stages import part_of
 from preflab.model.account import Role
 from preflab.model.errors import PreflabError
 from preflab.model.progress import Progress, silent
@@ -18,6 +20,8 @@ from preflab.release.pair_ids import some_ids
 from preflab.store import cases, datasets, erasure, events, exports, releases, sources
 from preflab.store.workspace import Workspace
 
+YOURS_TO_DESTROY = "Copies outside the workspace are yours to destroy:"
+
 
 class Erased(Struct, frozen=True):
     pairs: dict[str, list[int]]  # by dataset: those asked for, their twins, and withdrawn imports of their text
@@ -27,55 +31,76 @@ class Erased(Struct, frozen=True):
     backups: list[str]  # the files of those that held one, oldest first
     also_in: dict[str, list[int]]  # other pairs, not erased, that share a text or a piece of personal data with them
 
-    def lines(self) -> list[str]:
-        """The same in words."""
+    def summary(self) -> list[str]:
+        lines = [f"Erased from {name}: {some_ids(pair_ids)}." for name, pair_ids in self.pairs.items()]
+        counts = {"Quarantined rows": self.quarantined, "Files": self.assets}
+        lines += [f"{what} erased: {count:,}." for what, count in counts.items() if count]
+        lines = lines or ["This was erased before. The workspace's files have been rewritten."]
+        return lines + [
+            f"Some of the same text is still in {name}: {some_ids(ids)}." for name, ids in self.also_in.items()
+        ]
+
+    def copies(self) -> list[str]:
+        """Those that preflab cannot reach."""
         return [
-            *(f"Erased from {name}: {some_ids(pair_ids)}." for name, pair_ids in self.pairs.items()),
-            *["These pairs were erased before. The workspace's files have been rewritten."] * (not self.pairs),
-            *[f"Quarantined rows erased with them: {self.quarantined:,}."] * (self.quarantined > 0),
-            *[f"Files erased with them: {self.assets:,}."] * (self.assets > 0),
-            *(f"Some of the same text is still in {name}: {some_ids(ids)}." for name, ids in self.also_in.items()),
-            "Copies outside the workspace are yours to destroy:",
-            "  the imported files, and any exports",
-            *(f"  release {number} of {name}" for name, numbers in self.releases.items() for number in numbers),
-            *(f"  backup {file}" for file in self.backups),
+            "the imported files, and any exports",
+            *(f"release {number} of {name}" for name, numbers in self.releases.items() for number in numbers),
+            *(f"backup {file}" for file in self.backups),
         ]
 
 
-def erase(workspace: Workspace, dataset_name: str, pair_ids: Sequence[int], progress: Progress = silent) -> Erased:
-    """Erase these pairs, and their twins in every dataset.
+def erase(
+    workspace: Workspace,
+    dataset_name: str,
+    pair_ids: Sequence[int],
+    progress: Progress = silent,
+    *,
+    withdrawn: Sequence[int] = (),
+    quarantined: Sequence[int] = (),
+) -> Erased:
+    """Erase these pairs and their twins in every dataset, and what a `search` found where no page shows it.
 
     Files go before rows and the rewriting of the database comes last, so the same call finishes one that was cut short.
     """
     dataset, actor = datasets.find(workspace, dataset_name), workspace.require(Role.OWNER)
-    if not pair_ids:
+    if not (pair_ids or withdrawn or quarantined):
         raise PreflabError("Name the pairs to erase.")
     with sources.one_at_a_time(workspace), releases.lock(workspace):
         with workspace.read() as connection:
             wanted = sorted(set(pair_ids) - exports.erased_ids(connection, dataset.id))
             check_exist(connection, dataset, wanted)
-            plan = plan_for(connection, cases.load(connection, dataset, wanted), progress)
+            asked = cases.load(connection, dataset, wanted)
+            plan = plan_for(connection, asked, set(withdrawn), set(quarantined), part_of(progress, 0, 0.7))
             doomed = _by_dataset([(stored.dataset_id, stored.id) for stored in plan.doomed])
             # With those that were erased before, so that a call which finishes another names their copies too.
             gone = doomed | {dataset.id: [*pair_ids, *doomed.get(dataset.id, ())]}
             holding = {id: history.holding(connection, id, ids) for id, ids in gone.items()}
-            backups = _backups_holding(connection, min(map(min, gone.values())))
+            backups = _backups_holding(connection, [id for ids in gone.values() for id in ids], plan.quarantined)
         progress(0.7, "Removing files")
         _remove_files(workspace, plan, holding)
         with workspace.write() as connection:
             erasure.bury(connection, plan.tombstones | set(map(bytes.fromhex, plan.assets)))
-            erasure.erase_quarantined(connection, plan.quarantined)
+            erasure.erase_quarantined(connection, sorted(plan.quarantined))
             for id, ids in doomed.items():
                 erasure.erase_pairs(connection, id, ids)
                 events.log(connection, actor, "erasure", id, pairs=ids, releases=holding[id], backups=backups)
+            if plan.quarantined:
+                events.log(connection, actor, "erasure_in_quarantine", dataset.id, rows=len(plan.quarantined))
         progress(0.8, "Rewriting the database")
         erasure.scrub(workspace.database)
 
     def named(numbers: dict[int, list[int]]) -> dict[str, list[int]]:
-        return {datasets.find(workspace, id).name: found for id, found in numbers.items() if found}
+        return {datasets.find(workspace, id).name: some for id, some in numbers.items() if some}
 
     also_in = named(_by_dataset(plan.also_in))
     return Erased(named(doomed), len(plan.quarantined), len(plan.assets), named(holding), backups, also_in)
+
+
+def finish(workspace: Workspace, dataset_name: str, progress: Progress = silent) -> None:
+    """The last step of an erasure, for one that was cut short after its rows had gone."""
+    datasets.find(workspace, dataset_name)
+    progress(0, "Rewriting the database")
+    erasure.scrub(workspace.database)
 
 
 def _by_dataset(pairs: Iterable[tuple[int, int]]) -> dict[int, list[int]]:
@@ -85,10 +110,16 @@ def _by_dataset(pairs: Iterable[tuple[int, int]]) -> dict[int, list[int]]:
     return dict(found)
 
 
-def _backups_holding(connection: Connection, pair_id: int) -> list[str]:
-    """IDs only grow, so a backup has a pair if it has one as high."""
-    backups = [backup.detail for backup in reversed(events.newest(connection, None, "backup"))]
-    return list(dict.fromkeys(backup["file"] for backup in backups if (backup["last_pair"] or 0) >= pair_id))
+def _backups_holding(connection: Connection, pair_ids: list[int], quarantined: set[int]) -> list[str]:
+    """IDs only grow, so a backup has a pair if it has one as high, and the lowest row is the oldest."""
+    first_pair = min(pair_ids, default=math.inf)
+    since = erasure.quarantined_since(connection, min(quarantined)) if quarantined else None
+    files = (
+        backup.detail["file"]
+        for backup in reversed(events.newest(connection, None, "backup"))
+        if (backup.detail["last_pair"] or 0) >= first_pair or (since and backup.created_at >= since)
+    )
+    return list(dict.fromkeys(files))
 
 
 def _remove_files(workspace: Workspace, plan: Plan, holding: dict[int, list[int]]) -> None:

@@ -1,7 +1,10 @@
 """Recognises an erased pair's text where it is not stored as that pair: in a refused row, or under a wrong mapping."""
 
 import re
+from collections import defaultdict
 from collections.abc import Iterable
+
+from ahocorasick_rs import AhoCorasick
 
 from preflab.audit.personal_data import matches, scanned_text
 from preflab.model.content import Candidate, Pair, Prompt, message_text
@@ -11,8 +14,9 @@ from preflab.model.judgment import Judgment, Note, Verdict
 TELLING_LENGTH = 16
 """A text with fewer letters and digits than this could be in any row by chance."""
 
+_ANCHOR_LENGTH = 32
 _NO_PAIR = Pair(Prompt(""), Candidate(), Candidate())
-_ESCAPE = re.compile(r"\\(?:u([0-9a-fA-F]{4})|[bfnrt\\])")
+_ESCAPE = re.compile(r'\\(?:u([0-9a-fA-F]{4})|[bfnrt]|(["/\\]))')
 _NOT_A_LETTER = re.compile(r"[\W_]+")
 
 
@@ -31,17 +35,23 @@ def telling_texts(pair: Pair) -> set[str]:
     return {text for text in texts_of(pair) if len(_letters(text)) >= TELLING_LENGTH} - instructions
 
 
-def personal_data_in(pair: Pair) -> set[str]:
-    return _personal_data(Case(0, pair, []))
+def text_in(pair: Pair) -> str:
+    """All of it: IDs, tools and metadata too."""
+    return scanned_text(Case(0, pair, []))
 
 
-def personal_data_noted(note: Note) -> set[str]:
-    return _personal_data(Case(0, _NO_PAIR, [Judgment(Verdict.ABSTAIN, note=note)]))
+def text_noted(note: Note) -> str:
+    return scanned_text(Case(0, _NO_PAIR, [Judgment(Verdict.ABSTAIN, note=note)]))
 
 
-def _personal_data(case: Case) -> set[str]:
-    text = scanned_text(case)
+def personal_data_in(text: str) -> set[str]:
     return {text[start:end] for start, end, _ in matches(text)}
+
+
+def unescaped(row: str) -> str:
+    """A row that may be JSON, however broken, with its escapes read. Those for control characters become spaces."""
+    read = _ESCAPE.sub(lambda escape: chr(int(escape[1], 16)) if escape[1] else escape[2] or " ", row)
+    return read.encode("utf-16", "surrogatepass").decode("utf-16", "replace")  # joins pairs of surrogates
 
 
 def _letters(text: str) -> str:
@@ -54,14 +64,17 @@ class Traces:
 
     def __init__(self, pairs: Iterable[Pair], personal_data: Iterable[str], own_texts: Iterable[str]) -> None:
         telling = {letters for letters in map(_letters, own_texts) if len(letters) >= TELLING_LENGTH}
-        self._any_of = (telling | set(map(_letters, personal_data))) - {""}
+        singles = [[text] for text in (telling | set(map(_letters, personal_data))) - {""}]
         wholes = [list(map(_letters, texts_of(pair))) for pair in pairs]
-        self._all_of = [texts for texts in wholes if sum(map(len, texts)) >= TELLING_LENGTH]
+        # Thousands of texts are looked for in one pass over a row, each group by a short piece of its longest.
+        by_anchor = defaultdict(list)
+        for texts in (*singles, *(texts for texts in wholes if sum(map(len, texts)) >= TELLING_LENGTH)):
+            longest = max(texts, key=len)
+            start = max(len(longest) - _ANCHOR_LENGTH, 0) // 2  # since many texts begin and end alike
+            by_anchor[longest[start : start + _ANCHOR_LENGTH]].append(texts)
+        self._anchors, self._groups = AhoCorasick(by_anchor), list(by_anchor.values())
 
     def found_in(self, row: str) -> bool:
-        unescaped = _ESCAPE.sub(lambda escape: chr(int(escape[1], 16)) if escape[1] else "", row)
-        joined = unescaped.encode("utf-16", "surrogatepass").decode("utf-16", "replace")  # pairs of surrogates
-        letters = f"{_letters(row)} {_letters(joined)}" if joined != row else _letters(row)
-        return any(text in letters for text in self._any_of) or any(
-            all(text in letters for text in texts) for texts in self._all_of
-        )
+        letters = " ".join(map(_letters, {row, unescaped(row)}))
+        anchors = {anchor for anchor, _, _ in self._anchors.find_matches_as_indexes(letters, overlapping=True)}
+        return any(all(text in letters for text in texts) for anchor in anchors for texts in self._groups[anchor])

@@ -4,17 +4,18 @@ from collections.abc import Collection, Iterator, Sequence
 from typing import Any, NamedTuple
 
 import msgspec
-from sqlalchemy import Connection, Row, Select, delete, exc, select, update
+from sqlalchemy import Connection, Row, Select, delete, exc, func, select, update
 
 from preflab.model import times
 from preflab.model.content import Pair
 from preflab.model.errors import Unavailable
 from preflab.model.judgment import Note
+from preflab.model.progress import Progress
 from preflab.store import datasets, standings, tables
 from preflab.store.cases import decode_pair
-from preflab.store.database import Database, batches, upsert
+from preflab.store.database import Database, batches, unindexed, upsert
 from preflab.store.judgments import LIVE_SOURCES
-from preflab.store.tables import audits, contents, judgments, mentions, notes, pairs, quarantine, tombstones
+from preflab.store.tables import audits, contents, judgments, mentions, notes, pairs, quarantine, sources, tombstones
 
 _BY_PAIR = (contents, tables.clearances, tables.gold, tables.claims, tables.findings)
 _FREE_TEXT = (
@@ -30,38 +31,65 @@ class Stored(NamedTuple):
     pair: Pair
 
 
-def _in_batches(connection: Connection, query: Select[*tuple[Any, ...]]) -> Iterator[Row[*tuple[Any, ...]]]:
+class Noted(NamedTuple):
+    pair_id: int
+    dataset_id: int
+    is_live: bool  # of the pair
+    note: Note
+
+
+_IS_LIVE = pairs.c.source_id.in_(LIVE_SOURCES)
+_decode_note = msgspec.json.Decoder(Note).decode
+
+
+def _in_batches(
+    connection: Connection, query: Select[*tuple[Any, ...]], progress: Progress, step: str
+) -> Iterator[Row[*tuple[Any, ...]]]:
     """A query's rows, a few hundred in memory at a time. Its first column is an ID."""
     id, after = query.selected_columns[0], 0
+    last = connection.scalar(select(func.max(id)))
     while rows := connection.execute(query.where(id > after).order_by(id).limit(500)).all():
         yield from rows
         after = rows[-1][0]
+        progress(after / last, step)
 
 
-def every_pair(connection: Connection) -> Iterator[Stored]:
-    """The whole workspace's pairs, also those that no page shows."""
-    query = select(pairs.c.id, pairs.c.dataset_id, pairs.c.source_id.in_(LIVE_SOURCES), contents.c.body).join(contents)
-    for id, dataset_id, is_live, body in _in_batches(connection, query):
-        yield Stored(id, dataset_id, is_live, decode_pair(body))
+def every_pair(connection: Connection, dataset_id: int | None, progress: Progress) -> Iterator[Stored]:
+    """A dataset's pairs or, for None, the whole workspace's. Those that no page shows are among them."""
+    query = select(pairs.c.id, pairs.c.dataset_id, _IS_LIVE, contents.c.body).join(contents)
+    query = query.where(unindexed(pairs.c.dataset_id) == dataset_id) if dataset_id else query
+    for id, dataset, is_live, body in _in_batches(connection, query, progress, "Searching pairs"):
+        yield Stored(id, dataset, is_live, decode_pair(body))
 
 
-def every_note(connection: Connection) -> Iterator[tuple[int, int, Note]]:
-    """The notes on the pairs that are shown, each after its dataset's and its pair's ID."""
-    query = select(notes.c.judgment_id, pairs.c.dataset_id, pairs.c.id, notes.c.body)
-    query = query.select_from(notes.join(judgments).join(pairs)).where(pairs.c.source_id.in_(LIVE_SOURCES))
-    for _, dataset_id, pair_id, body in _in_batches(connection, query):
-        yield dataset_id, pair_id, msgspec.json.decode(body, type=Note)
+def every_note(connection: Connection, dataset_id: int | None, progress: Progress) -> Iterator[Noted]:
+    query = select(notes.c.judgment_id, pairs.c.id, pairs.c.dataset_id, _IS_LIVE, notes.c.body)
+    query = query.select_from(notes.join(judgments).join(pairs))
+    query = query.where(unindexed(pairs.c.dataset_id) == dataset_id) if dataset_id else query
+    for _, pair_id, dataset, is_live, body in _in_batches(connection, query, progress, "Searching reasons"):
+        yield Noted(pair_id, dataset, is_live, _decode_note(body))
 
 
 def notes_on(connection: Connection, pair_ids: Sequence[int]) -> Iterator[Note]:
     for batch in batches(pair_ids):
         for body in connection.scalars(select(notes.c.body).join(judgments).where(judgments.c.pair_id.in_(batch))):
-            yield msgspec.json.decode(body, type=Note)
+            yield _decode_note(body)
 
 
-def quarantined(connection: Connection) -> Iterator[tuple[int, str]]:
+def quarantined(connection: Connection, dataset_id: int | None, progress: Progress) -> Iterator[tuple[int, str]]:
+    """Also the rows that were repaired, or whose import was withdrawn."""
     query = select(quarantine.c.id, quarantine.c.content).where(quarantine.c.content.is_not(None))
-    return ((id, content) for id, content in _in_batches(connection, query))
+    if dataset_id:
+        query = query.where(
+            unindexed(quarantine.c.source_id).in_(select(sources.c.id).filter_by(dataset_id=dataset_id))
+        )
+    return ((id, content) for id, content in _in_batches(connection, query, progress, "Searching the quarantine"))
+
+
+def quarantined_since(connection: Connection, row_id: int) -> str:
+    """When the import began that refused a row."""
+    query = select(sources.c.created_at).join(quarantine).where(quarantine.c.id == row_id)
+    return str(connection.scalar(query))
 
 
 def erase_pairs(connection: Connection, dataset_id: int, pair_ids: Sequence[int]) -> None:
@@ -78,11 +106,7 @@ def erase_pairs(connection: Connection, dataset_id: int, pair_ids: Sequence[int]
 
 def erase_quarantined(connection: Connection, row_ids: Sequence[int]) -> None:
     """The rows stay counted. Their problems go with their content, since messages quote it."""
-    problem = {
-        "field": "",
-        "rule": "erased",
-        "message": "This row held the text of an erased pair, and was erased too.",
-    }
+    problem = {"field": "", "rule": "erased", "message": "This row held text that an owner erased."}
     for batch in batches(row_ids):
         erased = update(quarantine).where(quarantine.c.id.in_(batch))
         connection.execute(erased.values(content=None, rule="erased", problems=[problem]))
@@ -103,8 +127,8 @@ def scrub(database: Database) -> None:
         cause = str(error.orig).partition("\n")[0]
     if cause:
         raise Unavailable(
-            f"The pairs are gone from preflab, but not yet from the database's files: {cause}. "
-            "Run `preflab erase` on the same pair IDs to finish."
+            f"What was erased is gone from preflab, but not yet from the database's files: {cause}. "
+            "Run `preflab erase DATASET --finish`."
         )
 
 

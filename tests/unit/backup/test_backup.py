@@ -196,6 +196,8 @@ def test_a_damaged_backup_is_refused_and_a_good_one_can_follow(small, cli, file,
         good[:middle] + b"?" + good[middle:],
     ):
         assert "damaged" in refusal(data)
+    flags = good.rindex(b"PK\1\2") + 8  # of the last member
+    assert "has a password" in refusal(good[:flags] + b"\1" + good[flags + 1 :])
     assert "not a preflab backup" in refusal(good, lambda members: members.pop("backup.json"))
     assert "0 files instead of 1" in refusal(good, lambda members: members.popitem())
     assert "not a database" in refusal(good, lambda members: members.update({"preflab.db": b"no pages" * 99}))

@@ -1,12 +1,15 @@
 import csv
 import os
+import subprocess
+import sys
 import time
 
 import openpyxl
 import pytest
 
 from preflab.exporting import downloads
-from preflab.exporting.containers import xlsx
+from preflab.exporting.containers import background, parquet, xlsx
+from preflab.exporting.drafts import whole_export
 from preflab.exporting.exporter import Choice, endings_for, export_file
 from preflab.exporting.formats import FORMATS
 from preflab.importing.importer import import_file
@@ -126,10 +129,61 @@ def test_a_workbook_keeps_formulas_as_text_and_never_cuts(workspace, tmp_path):
     assert result.withheld == {"too_long_for_cell": 1}
 
 
-def test_more_rows_than_a_sheet_holds_are_refused(workspace, cli, tmp_path, monkeypatch):
-    monkeypatch.setattr(xlsx, "ROW_LIMIT", 3)
-    store(workspace, "d", [entry(number) for number in range(3)])
+def test_a_workbook_gives_back_what_xml_cannot_hold(workspace, tmp_path):
+    texts = ["<r>a</r>", "]]> &amp; <", "a\r\nb\rc", "\0\x1b", "_x0041_x0042_", "_x0041\x01", "max_x", " \t"]
+    store(workspace, "d", [pair(b=text) for text in texts])
+    export_file(workspace, "d", Choice("trl"), tmp_path / "o.xlsx")
+    import_file(workspace, tmp_path / "o.xlsx", "back")
+    assert [case.pair.b.content for case in stored(workspace, "back")] == texts
+    sheet = openpyxl.load_workbook(tmp_path / "o.xlsx").active
+    assert (sheet.freeze_panes, sheet["A1"].font.bold, sheet["C4"].value) == ("A2", True, texts[2])
+
+
+@pytest.mark.parametrize(("limit", "value"), [("ROW_LIMIT", 3), ("SIZE_LIMIT", 600)])
+def test_more_than_a_sheet_holds_is_refused(workspace, cli, tmp_path, monkeypatch, limit, value):
+    monkeypatch.setattr(xlsx, limit, value)
+    store(workspace, "d", [entry(0), entry(1)])
+    cli("export", "d", "--format", "trl", "--out", tmp_path / "o.xlsx")
+    store(workspace, "d", [entry(2)])
     assert "Use Parquet" in cli("export", "d", "--format", "trl", "--out", tmp_path / "o.xlsx", status=2)
+
+
+@pytest.mark.parametrize("ending", [".jsonl.gz", ".parquet", ".xlsx"])
+def test_what_is_compressed_in_pieces_keeps_its_order(workspace, tmp_path, monkeypatch, ending):
+    monkeypatch.setattr(background, "_CHUNK", 200)
+    monkeypatch.setattr(parquet, "_GROUP_SIZE", 200)
+    store(workspace, "d", map(entry, range(50)))
+    export_file(workspace, "d", Choice("trl"), tmp_path / f"o{ending}")
+    import_file(workspace, tmp_path / f"o{ending}", "back")
+    assert [case.pair for case in stored(workspace, "back")] == [entry(number).pair for number in range(50)]
+
+
+def test_a_full_disk_is_not_lost_in_the_background():
+    def full(piece):
+        raise OSError("full")
+
+    with pytest.raises(OSError, match="full"), background.chunks_in_background(full) as write:
+        write(b"the last piece")
+
+
+_KILLED = """
+import os, pathlib, sys
+from preflab.exporting.drafts import whole_export
+with whole_export(pathlib.Path(sys.argv[1])) as draft:
+    draft.write_text("half")
+    os._exit(0)
+"""
+
+
+def test_an_export_removes_a_killed_ones_draft_but_not_one_under_way(workspace, tmp_path):
+    store(workspace, "d", [entry()])
+    folder = tmp_path / "out"
+    with whole_export(folder / "slow.jsonl") as draft:
+        draft.write_text("under way")
+        subprocess.run([sys.executable, "-c", _KILLED, folder / "killed.jsonl"], check=True)
+        assert len(list(folder.iterdir())) == 2
+        export_file(workspace, "d", Choice("trl"), folder / "next.jsonl")
+    assert sorted(path.name for path in folder.iterdir()) == ["next.jsonl", "slow.jsonl"]
 
 
 def test_no_csv_cell_is_a_formula(workspace, tmp_path):

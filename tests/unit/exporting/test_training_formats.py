@@ -160,3 +160,11 @@ def test_real_files_come_back_in_their_own_layout(cli, real_data, tmp_path, name
     assert (result["written"], result["withheld"]) == (count, {})
     again = cli("import", tmp_path / name, "--dataset", "d", "--json")
     assert (again["duplicates"], again["pairs"], again["judgments"]) == (count, 0, 0)
+
+
+def test_a_tool_result_without_an_id_answers_a_call_that_is_still_open(workspace):
+    calls = [{"id": id, "function": {"name": "clock", "arguments": {}}} for id in ("one", "two")]
+    results = [{"role": "tool", "content": "9", "tool_call_id": "one"}, {"role": "tool", "content": "10"}]
+    store(workspace, "d", [pair([user("When?"), {"role": "assistant", "tool_calls": calls}, *results])])
+    (row,), _ = exported(workspace, "openai")
+    assert [message["tool_call_id"] for message in row["input"]["messages"][2:]] == ["one", "two"]

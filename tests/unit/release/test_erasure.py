@@ -187,11 +187,60 @@ def test_the_same_call_finishes_an_erasure_that_was_cut_short(workspace, cli, tm
     assert places(workspace) == set()
 
 
+def test_a_persons_name_is_erased_wherever_the_dataset_holds_it(workspace, cli, tmp_path):
+    def saying(text):
+        return {"prompt": text, "chosen": "Yes", "rejected": "No"}
+
+    unlike = [saying("Zoë Vantablacks"), saying("Chlozoë Vantablack"), saying("Zoë")]
+    import_rows(cli, tmp_path, [saying("Ask ZOË\n VANTABLACK."), *unlike, saying("Kept") | {"rejected": True}])
+    store(workspace, "d", [pair("Noted", judgments=[Judgment(Verdict.A, note=Note("by Zoe\u0308 Vantablack"))])])
+    cli("backup", tmp_path / "earlier.zip")
+    gone = import_rows(cli, tmp_path, [saying("Withdrawn") | {"author": "Zoë Vantablack"}, saying("Other")])
+    sources.withdraw(workspace, "d", gone["source"])
+    import_rows(cli, tmp_path, [{"prompt": "Dear\nZoë\tVantablack", "chosen": "x", "rejected": True}, *others(1)])
+    import_rows(cli, tmp_path, [saying("Zoë Vantablack is in another dataset")], dataset="other")
+
+    asked = cli("erase", "d", "--text", "zoë vantablack", status=2)
+    assert "Erasing 2 pairs, 1 withdrawn pair, 1 quarantined row cannot be undone" in asked
+    assert "Dear «Zoë Vantablack»" in asked
+    erased = cli("erase", "d", "--text", "zoë vantablack", "--yes", "--json")
+
+    assert (erased["pairs"], erased["quarantined"]) == ({"d": [1, 5, 6]}, 1)
+    assert [case.id for case in stored(workspace, "d")] == [2, 3, 4, 8]
+    assert len(stored(workspace, "other")) == 1
+    assert "quarantine" in places(workspace, ["Kept"])
+    assert places(workspace, ["VANTABLACK", "Dear", "Withdrawn", "vantablack"]) == set()
+    assert "Nothing in d holds" in cli("erase", "d", "--text", "zoë vantablack", "--yes", status=2)
+
+
+def test_a_quarantined_row_that_matches_no_pair_is_erased(workspace, cli, tmp_path):
+    import_rows(cli, tmp_path, others(1))
+    cli("backup", tmp_path / "before.zip")
+    import_rows(cli, tmp_path, [*others(1), {"prompt": "我叫王伟 Vantablack", "chosen": "x", "rejected": True}])
+    cli("backup", tmp_path / "after.zip")
+    erased = cli("erase", "d", "--text", "王伟", "--yes", "--json")
+    assert (erased["pairs"], erased["quarantined"], erased["backups"]) == ({}, 1, [str(tmp_path / "after.zip")])
+    assert places(workspace) == set()
+
+
+def test_finish_rewrites_the_files_after_the_rows_have_gone(workspace, cli, monkeypatch):
+    store(workspace, "d", [pair(DOOMED["prompt"])])
+    with monkeypatch.context() as patch:
+        patch.setattr(in_store, "scrub", lambda database: None)
+        cli("erase", "d", "--text", "Vantablack", "--yes")
+    assert places(workspace)
+    cli("erase", "d", "--finish")
+    assert places(workspace) == set()
+
+
 def test_nothing_is_erased_by_accident(workspace, cli):
     store(workspace, "d", [entry(0)])
     store(workspace, "other", [entry(1)])
     assert "--yes" in cli("erase", "d", 1, status=2)
     assert "no pair 2" in cli("erase", "d", 1, 2, "--yes", status=2)
     assert "Name the pairs" in cli("erase", "d", "--yes", status=2)
+    assert "only one" in cli("erase", "d", 1, "--text", "Good", "--yes", status=2)
+    for text in ("", " ", "0", ".*"):
+        assert "at least 2 letters" in cli("erase", "d", "--text", text, "--yes", status=2)
     assert "No pair" in cli("erase", "d", "--kind", "card", "--yes", status=2)
     assert len(stored(workspace, "d")) == len(stored(workspace, "other")) == 1

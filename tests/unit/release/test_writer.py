@@ -87,7 +87,12 @@ def test_withheld_content_and_names_are_in_no_file(workspace, judged, release):
     store(workspace, "d", [pair("Sums", judgments=[Judgment(A, note=note)]), pair("With a file", hidden)])
     with workspace.write() as connection:
         author = Account(0, "Somerville", Role.OWNER, "s")
-        guidelines.add(connection, datasets.find(workspace, "d").id, author, Guideline(0, "Ask lead@example.org."))
+        guidelines.add(
+            connection,
+            datasets.find(workspace, "d").id,
+            author,
+            Guideline(0, "Ask lead@example.org.", tags=("for lead@example.org",)),
+        )
     folder = release()
     assert holding(folder, "Name a fruit") == ["data/train.parquet", "judgments.parquet"]
     for text in ("merger", "example.org", "Who should", "Lovelace", "Hopper", "Germain", "Somerville", "letter"):
