@@ -13,7 +13,7 @@ from preflab.store import accounts, datasets
 _CALLS = {
     "deal": (dealing.deal, dealing.Deal),
     "leave": (dealing.leave, dealing.Deal),
-    "save": (recording.save, recording.Outbox),
+    "save": (lambda *sent: recording.save([recording.admit(*sent)])[0], recording.Outbox),
     "redraw": (cards.redraw, cards.Redraw),
     "calibrate": (gold.calibrate, gold.Attempt),
     "briefing": (guideline.briefing, guideline.Asked),

@@ -9,7 +9,7 @@ from preflab.model.judgment import VOTES, Judgment, Verdict
 from preflab.model.outcome import Status
 from preflab.pages import shell, tables, widgets
 from preflab.pages.text import errors_shown, plain
-from preflab.review import browsing, cards, gold, restriction
+from preflab.review import browsing, gold, opinions, restriction
 from preflab.review.browsing import Background, Dossier
 from preflab.store.gold import Gold
 from preflab.store.workspace import Workspace
@@ -57,7 +57,7 @@ def _history_row(dossier: Dossier, judgment: Judgment) -> dict[str, object]:
     source = dossier.background.sources.get(judgment.source or 0) if dossier.background else None
     where = f"{source.name}, row {judgment.row}" if source else "the desk" + ", blind" * judgment.blind
     return {
-        "Annotator": cards.who(judgment),
+        "Annotator": opinions.who(judgment),
         "Criterion": judgment.criterion,
         "Verdict": _side(dossier, judgment.verdict),
         "Reason": " · ".join(filter(None, (judgment.note.reason, *judgment.note.tags))),

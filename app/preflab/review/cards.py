@@ -6,38 +6,24 @@ from typing import Annotated, Literal
 
 from msgspec import Meta, Struct
 
-from preflab.model import times
 from preflab.model.account import Role
 from preflab.model.content import Asset, Candidate, text_of
 from preflab.model.dataset import Case, Dataset, Guideline
 from preflab.model.errors import NotFound
-from preflab.model.judgment import Judgment, Tier, Verdict, latest
+from preflab.model.judgment import Tier, Verdict, latest
 from preflab.model.outcome import Status, outcome
 from preflab.rendering import raw
 from preflab.rendering.content import Renderer
-from preflab.review import subject, tickets
-from preflab.review.sides import Answer, answer_of
+from preflab.review import opinions, subject, tickets
+from preflab.review.opinions import Opinion
 from preflab.review.subject import Subject
 from preflab.review.tickets import Purpose, Ticket
 from preflab.store.workspace import Workspace
-
-_MOST_OPINIONS = 200
 
 
 class Body(Struct):
     prompt: str
     candidates: list[str]
-
-
-class Opinion(Struct, omit_defaults=True):
-    who: str
-    criterion: str
-    answer: Answer
-    reason: str = ""
-    tags: tuple[str, ...] = ()
-    confidence: float | None = None
-    time: str = ""
-    superseded: bool = False
 
 
 class Card(Struct):
@@ -83,7 +69,7 @@ def card(
         titles=_titles(len(shown), chosen),
         captions=["" if blind else " · ".join(filter(None, (side.model, side.id))) for side in shown],
         body=_body(about, shown, written, blind, "rendered"),
-        opinions=[] if purpose is Purpose.RANK else _opinions(workspace, ticket, case),
+        opinions=[] if purpose is Purpose.RANK else opinions.shown(workspace, ticket, case),
         restricted=any(case.restricted for case in about.cases),
     )
 
@@ -111,36 +97,6 @@ def _titles(count: int, chosen: Verdict | None) -> list[str]:
 
 def _shown(workspace: Workspace, ticket: Ticket, about: Subject) -> list[Candidate]:
     return [about.candidates[index] for index in tickets.order(workspace, ticket)]
-
-
-def _opinions(workspace: Workspace, ticket: Ticket, case: Case) -> list[Opinion]:
-    """One's own verdicts and, unless blind, the source's. An adjudicator sees everything."""
-    me = workspace.require(Role.REVIEWER).id
-    if ticket.purpose is Purpose.ADJUDICATE:
-        seen = [judgment for judgment in case.judgments if not judgment.retracted]
-    else:
-        seen = [j for j in latest(case.judgments) if j.account == me or (j.tier < Tier.REVIEWER and not ticket.blind)]
-    if not seen:
-        return []
-    left, standing = tickets.left_of(workspace, ticket), {judgment.id for judgment in latest(case.judgments)}
-    return [
-        Opinion(
-            who="You" if j.account == me and j.tier is Tier.REVIEWER else who(j),
-            criterion=j.criterion,
-            answer=answer_of(j.verdict, left),
-            reason=j.note.reason or "",
-            tags=j.note.tags,
-            confidence=j.confidence,
-            time=times.readable(j.time),
-            superseded=j.id not in standing,
-        )
-        for j in seen[-_MOST_OPINIONS:]
-    ]
-
-
-def who(judgment: Judgment) -> str:
-    capacity = {Tier.MODEL: " (model)", Tier.ADJUDICATION: " (adjudicating)"}.get(judgment.tier, "")
-    return (judgment.annotator or "The source") + capacity
 
 
 def _assets(about: Subject, shown: Sequence[Candidate]) -> list[Asset]:

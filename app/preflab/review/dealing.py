@@ -1,18 +1,22 @@
 """Filling a browser's hand of pairs, from the work queue or from a search."""
 
 import time
+from collections.abc import Iterable, Iterator
 from itertools import islice
 from typing import Annotated
 
 from msgspec import Meta, Struct
+from sqlalchemy import Connection
 
 from preflab.model.account import Role
-from preflab.model.dataset import Dataset
+from preflab.model.dataset import Dataset, Guideline
 from preflab.review import cards, queue, search, subject
 from preflab.review.cards import Card
 from preflab.review.search import Place
+from preflab.review.subject import Subject
 from preflab.review.tickets import Purpose
 from preflab.store import datasets, guidelines, standings
+from preflab.store.database import batches
 from preflab.store.selections import Id, Selection
 from preflab.store.workspace import Workspace
 
@@ -62,48 +66,53 @@ def deal(workspace: Workspace, request: Deal) -> Hand:
             found = list(islice(search.find(workspace, connection, dataset, request.selection, request.after), room))
         places = {place.id: place for place in found}
         end = search.END if len(found) < room else (found or [request.after])[-1]
-    dealt, tried = _cards(workspace, dataset, request, list(places), turns)
     with workspace.read() as connection:
-        version = guidelines.current(connection, dataset.id).version
+        guideline, totals = guidelines.current(connection, dataset.id), standings.totals(connection, dataset)
+        subjects = _subjects(connection, dataset, list(places), lineups=request.selection is None)
+        dealt, is_cut_short = _cards(workspace, dataset, guideline, request, subjects, turns)
+    more = is_cut_short and dealt[-1].id != next(reversed(places))
     return Hand(
         kept=[id for id in request.holding if id in turns.ids],
         cards=dealt,
-        after=end if len(tried) == len(places) else places[tried[-1]],
-        more=len(tried) < len(places),
+        after=places[dealt[-1].id] if more else end,
+        more=more,
         scarce=turns.scarce,
         awaited=turns.awaited,
-        tally=tally(workspace, dataset),
-        edition=f"{version} {dataset.blind}",
+        tally=tally(workspace, totals),
+        edition=f"{guideline.version} {dataset.blind}",
         now=time.time_ns() // 10**6,
     )
 
 
+def _subjects(connection: Connection, dataset: Dataset, ids: list[int], lineups: bool) -> Iterator[Subject]:
+    for some in batches(ids, _LOADED_TOGETHER):
+        yield from subject.load(connection, dataset, some, lineups)
+
+
 def _cards(
-    workspace: Workspace, dataset: Dataset, request: Deal, ids: list[int], turns: queue.Turns
-) -> tuple[list[Card], list[int]]:
-    """Cards for as many of `ids` as can be made quickly, and the IDs that were got through."""
+    workspace: Workspace,
+    dataset: Dataset,
+    guideline: Guideline,
+    request: Deal,
+    subjects: Iterable[Subject],
+    turns: queue.Turns,
+) -> tuple[list[Card], bool]:
+    """As many cards as can be made quickly, and whether the time ran out."""
     dealt: list[Card] = []
     deadline = time.thread_time() + (_RENDERING_SECONDS if request.holding else _WHILE_SOMEONE_WAITS)
-    for start in range(0, len(ids), _LOADED_TOGETHER):
-        with workspace.read() as connection:
-            guideline = guidelines.current(connection, dataset.id)
-            some = ids[start : start + _LOADED_TOGETHER]
-            found = subject.load(connection, dataset, some, lineups=request.selection is None)
-        for about in found:
-            purpose = Purpose.ADJUDICATE if request.adjudicate else Purpose.REVIEW
-            if about.id in turns.calibration:
-                purpose = Purpose.CALIBRATE
-            blind = purpose is Purpose.CALIBRATE or (purpose is Purpose.REVIEW and about.is_blind(dataset))
-            dealt.append(cards.card(workspace, dataset, guideline, about, purpose, blind=blind))
-            dealt[-1].skipped = about.id in turns.skipped
-            if time.thread_time() > deadline:
-                return dealt, ids[: ids.index(about.id) + 1]
-    return dealt, ids
+    for about in subjects:
+        purpose = Purpose.ADJUDICATE if request.adjudicate else Purpose.REVIEW
+        if about.id in turns.calibration:
+            purpose = Purpose.CALIBRATE
+        blind = purpose is Purpose.CALIBRATE or (purpose is Purpose.REVIEW and about.is_blind(dataset))
+        dealt.append(cards.card(workspace, dataset, guideline, about, purpose, blind=blind))
+        dealt[-1].skipped = about.id in turns.skipped
+        if time.thread_time() > deadline:
+            return dealt, True
+    return dealt, False
 
 
-def tally(workspace: Workspace, dataset: Dataset) -> Tally:
-    with workspace.read() as connection:
-        totals = standings.totals(connection, dataset)
+def tally(workspace: Workspace, totals: standings.Totals) -> Tally:
     contested = sum(totals.by_status[status] for status in search.CONTESTED.outcome)
     return Tally(totals.pairs, totals.pairs - totals.open, contested if workspace.allows(Role.OWNER) else None)
 

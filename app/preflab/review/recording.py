@@ -1,6 +1,7 @@
 """Carrying out a browser's outbox: each entry exactly once, however often it is sent."""
 
 from collections import defaultdict
+from collections.abc import Sequence
 from typing import Annotated
 
 import msgspec
@@ -15,6 +16,7 @@ from preflab.review import dealing, restriction, subject, tickets, verdicts
 from preflab.review.entries import Entry, Explain, Judge, Restrict, Skip, Uid, Undo
 from preflab.review.tickets import Purpose, Ticket
 from preflab.store import claims, datasets, judgments, marks, receipts, standings
+from preflab.store.receipts import Receipt
 from preflab.store.selections import Id
 from preflab.store.workspace import Workspace
 
@@ -31,10 +33,18 @@ class Saved(Struct):
     tally: dealing.Tally | None
 
 
-def save(workspace: Workspace, outbox: Outbox) -> Saved:
+class Admitted(Struct):
+    """An outbox whose sender may do what its entries ask."""
+
+    workspace: Workspace
+    entries: dict[str, tuple[Entry, Ticket]]
+    refused: dict[str, str]
+    on_screen: Dataset | None
+
+
+def admit(workspace: Workspace, outbox: Outbox) -> Admitted:
     workspace.require(Role.REVIEWER)
-    refused: dict[str, str] = {}
-    admitted: dict[str, tuple[Entry, Ticket]] = {}
+    admitted = Admitted(workspace, {}, {}, None)
     allowed: dict[tuple[int, Purpose], Dataset] = {}
     for uid, text in outbox.entries.items():
         try:
@@ -42,90 +52,105 @@ def save(workspace: Workspace, outbox: Outbox) -> Saved:
             ticket = tickets.read(workspace, entry.ticket)
             if (ticket.dataset, ticket.purpose) not in allowed:
                 allowed[ticket.dataset, ticket.purpose] = tickets.dataset_of(workspace, ticket)
-            admitted[uid] = entry, ticket
+            admitted.entries[uid] = entry, ticket
         except (msgspec.DecodeError, UnicodeError, NotAllowed, NotFound) as error:
-            refused[uid] = str(error)
-    with workspace.write() as connection:
-        refused |= _Recorder(workspace, connection).carry_out(admitted)
-    on_screen = next((dataset for dataset in allowed.values() if dataset.id == outbox.dataset), None)
-    return Saved(refused, dealing.tally(workspace, on_screen) if on_screen else None)
+            admitted.refused[uid] = str(error)
+    admitted.on_screen = next((dataset for dataset in allowed.values() if dataset.id == outbox.dataset), None)
+    return admitted
+
+
+def save(outboxes: Sequence[Admitted]) -> list[Saved]:
+    """Carry out any number of people's outboxes in one transaction."""
+    with outboxes[0].workspace.write() as connection:
+        refusals = _Recorder(connection).carry_out(outboxes)
+        shown = {outbox.on_screen for outbox in outboxes if outbox.on_screen}
+        totals = {dataset: standings.totals(connection, dataset) for dataset in shown}
+    return [
+        Saved(sent.refused | refused, dealing.tally(sent.workspace, totals[sent.on_screen]) if sent.on_screen else None)
+        for sent, refused in zip(outboxes, refusals, strict=True)
+    ]
 
 
 class _Recorder:
     """Gathers verdicts, so that a run of them costs as many statements as one."""
 
-    def __init__(self, workspace: Workspace, connection: Connection) -> None:
-        self.workspace, self.connection = workspace, connection
-        self.account = workspace.require(Role.REVIEWER)
+    def __init__(self, connection: Connection) -> None:
+        self.connection = connection
         self.gathered: dict[int, list[tuple[int, Judgment]]] = defaultdict(list)
-        self.finished: list[int] = []
+        self.finished: list[tuple[int, int]] = []
         self.changed: dict[int, set[int]] = defaultdict(set)
 
-    def carry_out(self, entries: dict[str, tuple[Entry, Ticket]]) -> dict[str, str]:
-        targets = [entry.target for entry, _ in entries.values() if isinstance(entry, Undo)]
-        before = receipts.known(self.connection, self.account.id, [*entries, *targets])
-        erased = marks.erased(self.connection, {t.pair for _, t in entries.values() if t.purpose is not Purpose.RANK})
-        done, refused = set(before), {}
-        for uid, (entry, ticket) in entries.items():
-            try:
-                if uid not in done:
-                    if ticket.pair in erased:
-                        raise NotFound(subject.GONE)
-                    self._one(uid, entry, ticket)
-                    # What has been undone must stay so, even if it arrives only now.
-                    done |= {uid, entry.target} if isinstance(entry, Undo) else {uid}
-            except PreflabError as error:
-                refused[uid] = str(error)
+    def carry_out(self, outboxes: Sequence[Admitted]) -> list[dict[str, str]]:
+        """Returns what was refused of each."""
+        entries = [(outbox.workspace, uid, e, t) for outbox in outboxes for uid, (e, t) in outbox.entries.items()]
+        asked = {receipt for sender, uid, entry, _ in entries for receipt in _receipts(sender, uid, entry)}
+        before = receipts.known(self.connection, asked)
+        erased = marks.erased(self.connection, {t.pair for *_, t in entries if t.purpose is not Purpose.RANK})
+        done = set(before)
+        refusals = [self._each(outbox, done, erased) for outbox in outboxes]
         self._store_gathered()
-        receipts.add(self.connection, self.account.id, done - before)
+        receipts.add(self.connection, done - before)
         for dataset_id, pair_ids in self.changed.items():
             standings.refresh(self.connection, self._dataset(dataset_id), sorted(pair_ids))
             datasets.touch(self.connection, dataset_id)
+        return refusals
+
+    def _each(self, outbox: Admitted, done: set[Receipt], erased: set[int]) -> dict[str, str]:
+        refused = {}
+        for uid, (entry, ticket) in outbox.entries.items():
+            earned = _receipts(outbox.workspace, uid, entry)
+            try:
+                if earned[0] not in done:
+                    if ticket.pair in erased:
+                        raise NotFound(subject.GONE)
+                    self._one(outbox.workspace, uid, entry, ticket)
+                    done.update(earned)
+            except PreflabError as error:
+                refused[uid] = str(error)
         return refused
 
     def _dataset(self, dataset_id: int) -> Dataset:
         return datasets.current(self.connection, dataset_id)
 
-    def _one(self, uid: str, entry: Entry, ticket: Ticket) -> None:
+    def _one(self, sender: Workspace, uid: str, entry: Entry, ticket: Ticket) -> None:
         if isinstance(entry, Judge):
-            return self._judge(uid, entry, ticket)
+            return self._judge(sender, uid, entry, ticket)
         self._store_gathered()
         match entry:
             case Undo():
-                for pair_id, made in self._made_by(entry.target, ticket).items():
+                for pair_id, made in self._made_by(sender, entry.target, ticket).items():
                     judgments.retract(self.connection, made)
                     self.changed[ticket.dataset].add(pair_id)
             case Explain():
-                self._explain(entry, ticket)
+                self._explain(sender, entry, ticket)
             case Skip():
-                seat = claims.Seat(self.connection, self._dataset(ticket.dataset), self.account.id)
+                seat = claims.Seat(self.connection, self._dataset(ticket.dataset), _id(sender))
                 seat.skip(ticket.pair, verdicts.time_of(entry.time, ticket))
             case Restrict():
-                restriction.mark(self.workspace, self.connection, ticket.dataset, self._pairs(ticket), entry.restricted)
+                restriction.mark(sender, self.connection, ticket.dataset, self._pairs(ticket), entry.restricted)
         return None
 
-    def _judge(self, uid: str, entry: Judge, ticket: Ticket) -> None:
+    def _judge(self, sender: Workspace, uid: str, entry: Judge, ticket: Ticket) -> None:
         is_ranked = ticket.purpose is Purpose.RANK
         lineup = subject.of_ticket(self.connection, self._dataset(ticket.dataset), ticket) if is_ranked else None
-        made = verdicts.judgments_of(self.workspace, ticket, uid, entry, lineup)
+        made = verdicts.judgments_of(sender, ticket, uid, entry, lineup)
         for criterion, answer in entry.answers.items():
             if isinstance(answer, list):
-                ranks = verdicts.in_stored_order(self.workspace, ticket, answer)
-                judgments.add_ranking(self.connection, uid, ticket.pair, self.account.id, criterion, ranks)
+                ranks = verdicts.in_stored_order(sender, ticket, answer)
+                judgments.add_ranking(self.connection, uid, ticket.pair, _id(sender), criterion, ranks)
         self.gathered[ticket.dataset] += made
-        self.finished.append(ticket.pair)
+        self.finished.append((_id(sender), ticket.pair))
         self.changed[ticket.dataset].update(pair_id for pair_id, _ in made)
 
     def _store_gathered(self) -> None:
         for dataset_id, made in self.gathered.items():
             judgments.add(self.connection, dataset_id, [(pair_id, judgment, None, False) for pair_id, judgment in made])
-        if self.finished:
-            claims.finish(self.connection, self.account.id, self.finished)
+        claims.finish(self.connection, self.finished)
         self.gathered.clear()
         self.finished = []
 
-    def _explain(self, entry: Explain, ticket: Ticket) -> None:
-        found = self._made_by(entry.target, ticket)
+    def _explain(self, sender: Workspace, entry: Explain, ticket: Ticket) -> None:
+        found = self._made_by(sender, entry.target, ticket)
         if not found:
             raise NotFound("The verdict that this reason belongs to has not been saved.")
         reason = entry.reason if entry.reason.strip() else None
@@ -138,10 +163,19 @@ class _Recorder:
         is_ranked = ticket.purpose is Purpose.RANK
         return marks.lineups(self.connection, [ticket.pair])[ticket.pair] if is_ranked else [ticket.pair]
 
-    def _made_by(self, uid: str, ticket: Ticket) -> dict[int, list[Judgment]]:
+    def _made_by(self, sender: Workspace, uid: str, ticket: Ticket) -> dict[int, list[Judgment]]:
         found: dict[int, list[Judgment]] = defaultdict(list)
         for pair_id, history in judgments.histories(self.connection, self._pairs(ticket)).items():
             for judgment in history:
-                if judgment.account == self.account.id and (judgment.uid or "").startswith(uid):
+                if judgment.account == _id(sender) and (judgment.uid or "").startswith(uid):
                     found[pair_id].append(judgment)
         return found
+
+
+def _receipts(sender: Workspace, uid: str, entry: Entry) -> list[Receipt]:
+    """An entry's own, and that of what it undoes, which must stay undone even if it arrives only later."""
+    return [(_id(sender), name) for name in ((uid, entry.target) if isinstance(entry, Undo) else (uid,))]
+
+
+def _id(sender: Workspace) -> int:
+    return sender.require(Role.REVIEWER).id

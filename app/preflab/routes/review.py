@@ -6,6 +6,7 @@ from starlette.responses import Response
 from preflab.review import cards, dealing, gold, guideline, recording
 from preflab.routes.assets import asset_response
 from preflab.routes.calls import get_route, json_route
+from preflab.routes.gathering import gathering_route
 from preflab.store.workspace import Workspace
 
 
@@ -17,7 +18,7 @@ ROUTES = [
     json_route("/api/review/deal", dealing.deal, dealing.Deal, threads=1),  # rendering in more would only slow saves
     json_route("/api/review/find", dealing.deal, dealing.Deal),  # for a selection, whose search may take seconds
     json_route("/api/review/leave", dealing.leave, dealing.Deal),
-    json_route("/api/review/save", recording.save, recording.Outbox, limit=2**22, threads=2),
+    gathering_route("/api/review/save", recording.admit, recording.save, recording.Outbox, limit=2**22),
     json_route("/api/review/redraw", cards.redraw, cards.Redraw),
     json_route("/api/review/calibrate", gold.calibrate, gold.Attempt),
     json_route("/api/review/briefing", guideline.briefing, guideline.Asked),

@@ -1,6 +1,7 @@
 """Assembles the Streamlit pages and the routes into one server."""
 
 import socket
+import sys
 from contextlib import suppress
 from pathlib import Path
 from typing import Any
@@ -55,6 +56,8 @@ def prepare(workspace: Workspace, site: Site) -> None:
 
 def serve(workspace: Workspace, site: Site, listeners: list[socket.socket]) -> None:
     logs.start()
+    # A save gives up the interpreter at every statement. By default it would wait 5 ms for it each time, behind rendering.
+    sys.setswitchinterval(0.0005)
     bootstrap.load_config_options(_OPTIONS | {"server.baseUrlPath": site.base_path, "server.port": site.port})
     session.serve(workspace, site.base_path)
     app = st.App(

@@ -53,7 +53,7 @@ _MINE = (claims.c.account_id == bindparam("account")) & (claims.c.dataset_id == 
 _SKIPPED = select(claims.c.pair_id).where(_MINE, claims.c.skipped_at.is_not(None)).order_by(claims.c.skipped_at)
 _DROP = delete(claims).where(_MINE, claims.c.skipped_at.is_(None))
 _RENEW_SKIPPED = update(claims).where(_MINE, claims.c.pair_id.in_(_IDS)).values(expires_at=bindparam("until"))
-_FINISH = delete(claims).where(claims.c.account_id == bindparam("account"), claims.c.pair_id.in_(_IDS))
+_FINISH = delete(claims).where(claims.c.account_id == bindparam("account"), claims.c.pair_id == bindparam("pair"))
 _LEAVE = delete(desks).where(desks.c.account_id == bindparam("account"), desks.c.dataset_id == bindparam("dataset"))
 _AWAITED = (
     select(claims.c.pair_id)
@@ -131,9 +131,11 @@ class Seat:
             insert_rows(self.connection, desks, [(self.dataset.id, self.account_id, until)])
 
     def skip(self, id: int, time: str) -> None:
-        finish(self.connection, self.account_id, [id])
+        finish(self.connection, [(self.account_id, id)])
         insert_rows(self.connection, claims, [(id, self.account_id, self.dataset.id, "", time)])
 
 
-def finish(connection: Connection, account_id: int, ids: Sequence[int]) -> None:
-    connection.execute(_FINISH, {"account": account_id, "ids": ids})
+def finish(connection: Connection, turns: Sequence[tuple[int, int]]) -> None:
+    """Free these claims, each given as (account ID, pair ID)."""
+    if turns:
+        connection.execute(_FINISH, [{"account": account, "pair": pair} for account, pair in turns])

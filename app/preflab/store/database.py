@@ -4,14 +4,15 @@ import re
 import sqlite3
 import threading
 from collections.abc import Iterator, Sequence
-from contextlib import contextmanager, nullcontext
+from contextlib import AbstractContextManager, contextmanager, nullcontext
+from contextvars import ContextVar
 from itertools import chain
 from pathlib import Path
 from typing import Any, Self, TypeVar
 
 import msgspec
 from filelock import FileLock
-from sqlalchemy import URL, Connection, Engine, Integer, Row, Table, create_engine, event, exc, func, select
+from sqlalchemy import URL, Connection, Engine, Integer, Row, Table, create_engine, event, exc
 from sqlalchemy.dialects import sqlite
 from sqlalchemy.ext.compiler import compiles
 from sqlalchemy.sql.compiler import SQLCompiler
@@ -36,6 +37,7 @@ class Database:
         """`queue` is a lock file, for a SQLite database that several processes write to."""
         self.is_sqlite = url.get_backend_name() == "sqlite"
         self.engine = _sqlite_engine(url) if self.is_sqlite else _postgres_engine(url)
+        self._shared: ContextVar[Connection | None] = ContextVar("snapshot", default=None)
         self._turn = threading.Lock()  # threads queue here, instead of polling SQLite's lock
         # SQLite's lock has no queue, so a process that wrote batch after batch would keep the others out.
         self._next_in_line = FileLock(queue, poll_interval=0.002) if queue else nullcontext()
@@ -47,8 +49,21 @@ class Database:
     def close(self) -> None:
         self.engine.dispose()
 
+    def read(self) -> AbstractContextManager[Connection]:
+        return nullcontext(shared) if (shared := self._shared.get()) else self._snapshot()
+
     @contextmanager
-    def read(self) -> Iterator[Connection]:
+    def one_snapshot(self) -> Iterator[None]:
+        """Every read inside shares one transaction, which costs more than a look-up does. They see no later write."""
+        with self.read() as connection:
+            outside = self._shared.set(connection)
+            try:
+                yield
+            finally:
+                self._shared.reset(outside)
+
+    @contextmanager
+    def _snapshot(self) -> Iterator[Connection]:
         with self._connection() as connection:
             connection.exec_driver_sql("BEGIN" if self.is_sqlite else "BEGIN ISOLATION LEVEL REPEATABLE READ READ ONLY")
             yield connection
@@ -221,7 +236,7 @@ def upsert(connection: Connection, table: Table) -> sqlite.Insert:
 
 def next_id(connection: Connection, table: Table) -> int:
     """The first free ID of a table whose rows are numbered by their writer."""
-    return int(connection.scalar(select(func.max(table.c.id))) or 0) + 1
+    return int(connection.exec_driver_sql(f"SELECT max(id) FROM {table.name}").scalar() or 0) + 1
 
 
 def as_struct(row: Row[*tuple[Any, ...]], kind: type[T]) -> T:

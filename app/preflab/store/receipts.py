@@ -4,17 +4,25 @@ from collections.abc import Collection
 
 from sqlalchemy import Connection, bindparam, select
 
-from preflab.store.database import insert_rows
+from preflab.store.database import batches, insert_rows
 from preflab.store.tables import receipts
 
-_KNOWN = select(receipts.c.uid).where(
-    receipts.c.account_id == bindparam("account"), receipts.c.uid.in_(bindparam("uids", expanding=True))
+Receipt = tuple[int, str]
+"""An account's ID, and the ID that its browser gave an entry."""
+
+_KNOWN = select(receipts).where(
+    receipts.c.account_id.in_(bindparam("accounts", expanding=True)),
+    receipts.c.uid.in_(bindparam("uids", expanding=True)),
 )
 
 
-def known(connection: Connection, account_id: int, uids: Collection[str]) -> set[str]:
-    return set(connection.scalars(_KNOWN, {"account": account_id, "uids": list(uids)}))
+def known(connection: Connection, wanted: set[Receipt]) -> set[Receipt]:
+    found: set[Receipt] = set()
+    for some in batches(sorted(wanted), 40):  # the index is probed for every account with every entry
+        asked = {"accounts": list({account for account, _ in some}), "uids": [uid for _, uid in some]}
+        found.update((account, uid) for account, uid in connection.execute(_KNOWN, asked))
+    return found & wanted
 
 
-def add(connection: Connection, account_id: int, uids: Collection[str]) -> None:
-    insert_rows(connection, receipts, [(account_id, uid) for uid in uids])
+def add(connection: Connection, earned: Collection[Receipt]) -> None:
+    insert_rows(connection, receipts, list(earned))

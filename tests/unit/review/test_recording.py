@@ -1,3 +1,4 @@
+import msgspec
 import pytest
 from sqlalchemy import select
 
@@ -6,7 +7,7 @@ from preflab.model.judgment import Judgment, Tier, Verdict
 from preflab.model.outcome import Status
 from preflab.people import roster
 from preflab.release.erasure import erase
-from preflab.review import guideline
+from preflab.review import guideline, recording
 from preflab.store.tables import rankings
 from tests.factories import entry, lineup, store, stored
 from tests.reviewer import Reviewer, side_with
@@ -31,6 +32,40 @@ def test_the_supplied_winner_is_on_the_left_and_a_verdict_names_the_candidate(wo
         (False, "Chosen"),
     ]
     assert [(j.verdict, j.left) for place in (0, 1) for j in at_the_desk(workspace, place)] == [("b", "a"), ("a", "b")]
+
+
+def test_a_crowd_of_imported_votes_is_shown_as_counts_after_ones_own_verdict(workspace):
+    votes = [Judgment(Verdict.B if n % 3 else Verdict.A, annotator=f"worker {n}") for n in range(300)]
+    store(workspace, "d", [entry(judgments=votes)])
+    ada = Reviewer.named(workspace, "Ada", "d", selection={})
+    ada.judge(ada.deal()[0], "tie")
+    (card,) = Reviewer.named(workspace, "Ada", "d", selection={}).deal()
+    assert [(opinion["who"], opinion["answer"]) for opinion in card["opinions"]] == [
+        ("You", "tie"),
+        ("200 votes", "left"),
+        ("100 votes", "right"),
+    ]
+
+
+def test_outboxes_saved_together_stay_their_senders_own(workspace):
+    store(workspace, "d", [entry(0)], overlap=2)
+    ada, bo = (Reviewer.named(workspace, name, "d") for name in ("Ada", "Bo"))
+    adas = ada.answer(adas_card := ada.deal()[0], "left")
+    card = bo.deal()[0]
+    bo.post(card, "explain", target=bo.answer(card, "right"), reason="Bo's")
+    bo.post(card, "undo", target=adas)
+    with_her_ticket = bo.answer(adas_card, "tie")
+
+    def admitted(reviewer):
+        entries = {uid: msgspec.Raw(msgspec.json.encode(entry)) for uid, (_, entry) in reviewer.outbox.items()}
+        return recording.admit(reviewer.workspace, recording.Outbox(entries, reviewer.request["dataset"]))
+
+    saved = recording.save([admitted(ada), admitted(bo), admitted(ada)])
+    assert [(list(one.refused), one.tally.done) for one in saved] == [([], 1), ([with_her_ticket], 1), ([], 1)]
+    assert [(j.account, j.verdict, j.note.reason, j.retracted) for j in at_the_desk(workspace)] == [
+        (ada.workspace.account.id, "a", None, False),
+        (bo.workspace.account.id, "b", "Bo's", False),
+    ]
 
 
 def test_an_outbox_sent_twice_is_carried_out_once(workspace, ada):
