@@ -9,6 +9,7 @@ from preflab.model.content import Candidate, text_of
 from preflab.model.dataset import Case
 
 _HEAD, _TAIL, _AROUND = 200, 80, 70
+_CUT_WORD_AT_END, _CUT_WORD_AT_START = re.compile(r"\s\S{0,15}\Z"), re.compile(r"\A\S{0,15}\s")
 _VISIBLE = str.maketrans(" \t\n\r", "␣⇥↵↵")
 _UNPRINTABLE = re.compile(r"[\x00-\x08\x0b\x0c\x0e-\x1f\x7f-\x9f\ud800-\udfff]")
 
@@ -31,7 +32,9 @@ def _shortened(text: str) -> str:
     text = masked(text)
     start, end = len(text) - len(text.lstrip()), len(text.rstrip())
     text = text[:start].translate(_VISIBLE) + text[start:end] + text[max(start, end) :].translate(_VISIBLE)
-    return text if len(text) <= _HEAD + _TAIL else f"{text[:_HEAD]} … {text[-_TAIL:]}"
+    if len(text) <= _HEAD + _TAIL:
+        return text
+    return f"{_CUT_WORD_AT_END.sub('', text[:_HEAD])} … {_CUT_WORD_AT_START.sub('', text[-_TAIL:])}"
 
 
 def around(masked_text: str, position: int) -> str:

@@ -5,6 +5,7 @@ from typing import NamedTuple
 
 from preflab.audit.coefficients import Estimate
 from preflab.audit.report import Finding, Panel, Report
+from preflab.audit.reward_model import NEEDS
 from preflab.audit.shares import Share, share
 from preflab.audit.wording import listing
 from preflab.model.judgment import OVERALL
@@ -148,7 +149,7 @@ def model_table(report: Report) -> Table:
 def reward_sentence(report: Report) -> str:
     scores = report.reward_model
     if scores is None:
-        return "Not enough data for a reward model."
+        return f"Not enough data for a reward model. {NEEDS}"
     sentence = (
         f"On prompts that it had not seen, a reward model on words and length picks the winner in {scores.accuracy}. "
         f"Length alone picks it in {scores.length_only}."

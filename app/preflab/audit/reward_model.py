@@ -20,6 +20,7 @@ from preflab.model.progress import Progress, silent
 
 FOLDS = 5
 ENOUGH_PAIRS = 20
+NEEDS = f"It needs {ENOUGH_PAIRS} pairs of texts with a winner, on several prompts."
 TRAINING_LIMIT = 20_000
 """Each fold is fitted on a sample of at most this many pairs. Every pair is still scored."""
 SLIP_LIMIT = 0.1

@@ -26,6 +26,7 @@ Fetch = Callable[[list[int]], Iterable[Case]]
 """Gives the cases that have some IDs."""
 
 EXAMPLES = 3
+_LEAST_TRIED, _MOST_TRIED = 30, 500  # instances, of which the examples are the most varied
 _READ, _SURVEYED = 0.75, 0.92  # of the whole time
 
 
@@ -96,12 +97,16 @@ def with_excerpts(report: Report, fetch: Fetch) -> Report:
 
 def _finding(survey: Survey, check: Check, result: Result, count: int) -> Finding:
     # Examples that can be shown come first, and among them those with a note and a prompt that no earlier one has.
-    ranked, uses = [], Counter[object]()
-    for place, (note, rows) in enumerate(islice(result.instances, 10 * EXAMPLES)):
+    ranked, uses, shown_prompts = [], Counter[object](), set[int]()
+    for place, (note, rows) in enumerate(islice(result.instances, _MOST_TRIED)):
+        if place >= _LEAST_TRIED and len(shown_prompts) >= EXAMPLES:
+            break
         example = Example(survey.pairs.id[list(rows)].tolist(), "" if survey.hidden[list(rows)].any() else note)
         prompt = int(survey.pairs.prompt[rows[0]])
-        ranked.append((not example.note, uses[note] + uses[prompt], place, example))
+        ranked.append((not example.note, uses[prompt] > 0, uses[note], place, example))
         uses.update((note, prompt))
+        if example.note:
+            shown_prompts.add(prompt)
     chosen = [example for *_, example in sorted(ranked)[:EXAMPLES]]
     return Finding(
         check.kind, check.title, check.meaning, result.sentence, result.checked, count, result.shares, chosen

@@ -35,11 +35,13 @@ def show() -> None:
     if asked or (last is None and size <= _AUDITED_UNASKED and not st.session_state.get(job)):
         st.session_state[job] = True  # so that an audit which fails is not started again unasked
         jobs.start(workspace, job, audit, dataset.name, **options)
-    under_way = st.container()
-    if last:
-        _standing(last)
-    elif not jobs.started(workspace, job):
-        st.info(f"Not audited yet. Run audit reads {counted(size, 'pair')}, and goes on if you leave this page.")
+    under_way, is_running = st.container(), jobs.started(workspace, job)
+    with st.container():  # always there, so that what follows keeps its place while an audit runs
+        if last:
+            _standing(last, is_running)
+        else:
+            opening = "The audit" if is_running else "Not audited yet. **Run audit**"
+            st.info(f"{opening} reads {counted(size, 'pair')}, and goes on if you leave this page.")
     _sections(workspace, dataset, last.report if last else None)
 
     with under_way, errors_shown():  # last, so that the report stays on the page meanwhile
@@ -58,10 +60,11 @@ def _buttons(dataset: Dataset, last: LastAudit | None) -> bool:
     return asked
 
 
-def _standing(last: LastAudit) -> None:
+def _standing(last: LastAudit, is_running: bool) -> None:
     when = times.readable(last.created_at)
     if not last.is_current:
-        st.warning(f"The data has changed since this audit of {when}. Run it again to bring it up to date.")
+        advice = "A new one is under way." if is_running else "Run it again to bring it up to date."
+        st.warning(f"The data has changed since this audit of {when}. {advice}")
     summary = plain(f"{figures.overview(last.report)}\n{figures.headline(last.report)}")
     st.markdown(f"{summary} :gray[{plain(f'Audited {when}.')}]")
 
@@ -69,9 +72,12 @@ def _standing(last: LastAudit) -> None:
 def _sections(workspace: Workspace, dataset: Dataset, report: Report | None) -> None:
     *tabs, splits = st.tabs([*audit_report.SECTIONS, "Splits"], key="section", on_change="rerun", bind="query-params")
     for tab, section in zip(tabs, audit_report.SECTIONS.values(), strict=True):
-        if report and tab.open:
+        if tab.open:
             with tab:
-                section(report)
+                if report:
+                    section(report)
+                else:
+                    st.markdown(":gray[This fills in when the audit has run.]")
     if splits.open:
         with splits:
             audit_splits.show(workspace, dataset, report)

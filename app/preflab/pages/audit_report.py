@@ -12,6 +12,7 @@ from preflab.pages.text import plain
 
 COLOUR = "#5c7cfa"  # clear on a light page and on a dark one
 _ROW_HEIGHT = 26
+_PERCENT_TICKS: dict[str, object] = {"format": ".0%", "values": [0, 0.25, 0.5, 0.75, 1]}
 
 
 def _findings(report: Report) -> None:
@@ -44,6 +45,9 @@ def queue_links(dataset_name: str, kind: str) -> None:
 
 
 def _agreement(report: Report) -> None:
+    st.subheader("Krippendorff's alpha", anchor=False)
+    if report.agreement.headline is None:
+        st.info("To measure agreement, have two annotators judge the same pairs.")
     _chart(figures.alpha_chart(report))
     st.caption(figures.ABOUT_AGREEMENT)
     panels = {figures.panel_name(report, panel): panel for panel in report.agreement.panels}
@@ -77,7 +81,7 @@ def _chart(chart: figures.Chart) -> None:
     """A dot and its interval for each estimate, and a dashed line to compare them with."""
     if not chart.points:
         return
-    ticks = {"title": None, "format": ".0%" if chart.percent else "~g", "tickCount": 6}
+    ticks = {"title": None, **(_PERCENT_TICKS if chart.percent else {"format": "~g", "tickCount": 6})}
     along = {"type": "quantitative", "scale": {"domain": [chart.low, chart.high]}, "axis": ticks}
     names = {"title": None, "labelLimit": 360, "labelOverlap": False, "labelFlush": False, "labelFontSize": 13}
     row = {"y": {"field": "label", "type": "nominal", "sort": None, "axis": names | {"grid": True, "gridOpacity": 0.5}}}

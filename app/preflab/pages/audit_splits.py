@@ -37,6 +37,8 @@ def show(workspace: Workspace, dataset: Dataset, report: Report | None) -> None:
         _history(workspace, dataset)
         if report and report.splits:
             _sizes(report)
+        elif report:
+            st.caption("At the last audit, no pair had a split.")
     if report and report.splits:
         _checks(report)
 

@@ -24,12 +24,14 @@ def started(workspace: Workspace, key: str) -> bool:
 
 def follow(workspace: Workspace, key: str) -> Any:
     """Show the job's progress until it ends, then return its result or raise its error, once. None without a job."""
+    # Its place is kept even without a job. A bar that moved would leave its last self on the page until the run ends.
+    bar = st.empty()
     job = _jobs.get((workspace.account, key))
     if job is None:
         return None
-    bar = st.empty()
     while not job.wait(0.1):
         bar.progress(min(max(job.done, 0.0), 1.0), plain(job.step))
     bar.empty()
-    _jobs.pop((workspace.account, key), None)
+    if _jobs.get((workspace.account, key)) is job:  # another tab may have followed it too, and started the next
+        _jobs.pop((workspace.account, key), None)
     return job.result()

@@ -2,6 +2,7 @@
 
 import pytest
 from sqlalchemy import select
+from threadpoolctl import threadpool_info, threadpool_limits
 
 from preflab.audit.assignment import split
 from preflab.audit.dataset import audit, last_audit
@@ -55,6 +56,40 @@ def test_a_kept_report_holds_no_text_and_shows_none_of_a_withdrawn_pair(workspac
     assert last_audit(workspace, "d").report.finding("blank").examples[0].excerpts == []
     audit(workspace, "d")
     assert queues(workspace) == {}
+
+
+def test_queues_and_report_change_together_or_not_at_all(workspace, monkeypatch):
+    first = store(workspace, "d", [row("p", b="")])
+    store(workspace, "d", [row("q", b="")])
+    audit(workspace, "d")
+    sources.withdraw(workspace, "d", first.id)
+    store(workspace, "d", [row("r", a="</s>", b="")])
+    with monkeypatch.context() as patched, pytest.raises(ZeroDivisionError):
+        patched.setattr("preflab.store.audits.keep", lambda *_: 1 / 0)
+        audit(workspace, "d")
+    assert queues(workspace) == {"blank": [1, 2]}
+    audit(workspace, "d")
+    assert queues(workspace) == {"blank": [2, 3], "template_token": [3]}
+
+
+def test_a_dataset_with_no_pairs_left_can_be_audited_and_split(workspace, cli):
+    sources.withdraw(workspace, "d", store(workspace, "d", [row("p")]).id)
+    assert "0 pairs on 0 prompts" in cli("audit", "d")
+    assert cli("split", "d", "--json")["sizes"] == {"train": 0, "validation": 0, "test": 0}
+
+
+def test_the_calculation_keeps_to_one_thread(workspace):
+    store(workspace, "d", map(entry, range(30)))
+    threads = set()
+
+    def note(done, step):
+        if step in ("Comparing prompts", "Fitting the reward model", "Measuring agreement"):
+            threads.update(pool["num_threads"] for pool in threadpool_info())
+
+    with threadpool_limits(2):
+        audit(workspace, "d", progress=note)
+        split(workspace, "d", progress=note)
+    assert threads == {1}
 
 
 def test_progress_only_goes_forward_and_ends(workspace):

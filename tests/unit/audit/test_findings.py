@@ -1,17 +1,21 @@
+import random
+import re
+
 import msgspec
 import pytest
 from msgspec import structs
 
-from preflab.audit import html
+from preflab.audit import html, terminal
 from preflab.audit.check import all_checks
 from preflab.audit.leakage import Evaluation
+from preflab.audit.report import Report
 from preflab.audit.run import examine
 from preflab.audit.survey import Options
 from preflab.model.content import Asset, Candidate, Prompt
 from preflab.model.errors import PreflabError
 from preflab.model.judgment import Judgment, Note, Tier, Verdict
 from tests.unit.audit.in_memory import audit_list
-from tests.unit.audit.invented import PLANTERS, case, clean, planted
+from tests.unit.audit.invented import PLANTERS, case, clean, planted, votes, words
 
 
 def flagged(cases, kind, **options):
@@ -27,8 +31,8 @@ def test_planted_faults_are_found_with_examples(kind):
     cases, expected = planted(kind, seed=1, size=400)
     report, found = examine("invented", cases, Options())
     if kind == "suspect_label":
-        assert len(expected & set(found[kind])) >= 0.6 * len(expected)
-        assert len(set(found[kind]) - expected) <= 2
+        assert len(expected & set(found[kind])) >= 0.9 * len(expected)
+        assert set(found[kind]) <= expected
     else:
         assert set(found[kind]) == expected
     examples = report.finding(kind).examples
@@ -85,6 +89,85 @@ def test_position_bias_looks_at_blind_judgments_only_and_at_each_annotator():
     finding = audit_list(cases(blind=True)).finding("position_bias")
     assert [share.value for share in finding.shares.values()] == [0.5, 1, 0]
     assert "Leaning to one side: ada, ben." in finding.result
+
+
+def test_verdicts_under_many_criteria_are_one_look_at_the_sides():
+    def looked(id, left):
+        judgments = [Judgment(Verdict.A, annotator="ada", criterion=c, left=left, blind=True) for c in "vwxyz"]
+        return case(id, str(id), verdicts=judgments)
+
+    finding = audit_list([looked(id, Verdict("ab"[id >= 20])) for id in range(30)]).finding("position_bias")
+    assert [(share.count, share.n, share.independent) for share in finding.shares.values()] == [(100, 150, 30)] * 2
+    assert finding.count == 0  # 20 heads in 30 tosses
+
+
+def test_a_few_strays_from_small_imports_are_no_shift_but_a_split_made_of_them_is():
+    def cases(train, test):
+        placed = [("train", source) for source in train] + [("test", source) for source in test]
+        return [case(id, f"{id:03}", split=split, source=source) for id, (split, source) in enumerate(placed)]
+
+    assert flagged(cases([0] * 380 + list(range(1, 21)), [0] * 21 + [21, 22, 23, 24]), "split_shift") == []
+    assert flagged(cases(list(range(20)) * 8, range(20, 40)), "split_shift") == list(range(160, 180))
+
+
+def test_many_slips_do_not_hide_each_other():
+    cases, rng = clean(3, 400), random.Random(0)
+    slips = rng.sample(cases, 60)
+    for slip in slips:
+        slip.judgments = votes(rng, slip.outcome().winner.swapped())
+    found = set(flagged(cases, "suspect_label"))
+    assert len(found) >= 50
+    assert found <= {slip.id for slip in slips}
+
+
+def test_a_cycle_is_found_whether_its_prompt_is_text_or_one_turn():
+    turn = [{"role": "user", "content": "Which?"}]
+    assert flagged([case(1, a="x", b="y"), case(2, turn, "y", "z"), case(3, a="z", b="x")], "cycle") == [1, 2, 3]
+
+
+@pytest.mark.parametrize(
+    ("text", "trait"),
+    [
+        ("I’m sorry.", "starts with an apology"),
+        ("- One.", "has a list"),
+        ("A\r\n\r\nB.", "has a blank line"),
+        ("\u3000été.", "starts in lower case"),
+        ("好", "ends without punctuation"),
+        ("Surely.", None),
+    ],
+)
+def test_formatting_is_recognised_as_people_write_it(text, trait):
+    finding = audit_list([case(id, str(id), "Yes.", text) for id in range(25)]).finding("format_tell")
+    assert f"Wins if it {trait}" in finding.shares if trait else not finding.shares
+
+
+@pytest.mark.parametrize("size", [1, 30])
+@pytest.mark.parametrize(
+    "fields",
+    [
+        {"verdicts": ["tie", "tie"], "models": "xy"},
+        {"verdicts": "aa", "models": "xy"},
+        {"verdicts": ["abstain", "needs_review"], "models": "xx"},
+        {"a": "", "b": ""},
+        {"a": "?", "b": "!!"},
+        {"a": Candidate(asset=Asset("x.png")), "b": Candidate(asset=Asset("y.png"))},
+        {"a": "\0", "restricted": True},
+    ],
+)
+def test_odd_data_has_a_report_with_no_undefined_figure(size, fields):
+    cases = [case(id, str(id), split="ab"[id % 2], **fields) for id in range(size)]
+    report = audit_list(cases)
+    assert report.pairs == size
+    assert msgspec.json.decode(msgspec.json.encode(report), type=Report) == report
+    assert not re.search(r"\b(nan|inf)\b", html.page(report) + terminal.summary(report))
+
+
+def test_examples_are_on_different_prompts_and_cut_between_words():
+    text = words(random.Random(0), 200)
+    finding = audit_list([case(id, str(id // 50), text, "") for id in range(150)]).finding("blank")
+    assert [example.pairs for example in finding.examples] == [[0], [50], [100]]
+    head, tail = finding.examples[0].excerpts[0].a.split(" … ")
+    assert text.startswith(f"{head} ") and text.endswith(f" {tail}")
 
 
 def test_one_answer_that_beats_many_is_no_pattern():

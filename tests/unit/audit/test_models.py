@@ -5,9 +5,12 @@ import numpy as np
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
+from scipy import sparse
 from scipy.special import expit
+from sklearn.linear_model import LogisticRegression
 
 from preflab.audit.bradley_terry import MODEL_LIMIT, strengths
+from preflab.audit.reward_model import fit
 from preflab.model.judgment import Judgment, Tier, Verdict
 from tests.unit.audit.in_memory import audit_list, reward_scores
 from tests.unit.audit.invented import answer, case, words
@@ -77,6 +80,14 @@ def test_model_judges_count_only_where_no_person_voted():
     alone = audit_list([case(models="xy", verdicts=[judge])])
     assert alone.models[0].name == "y"
     assert "model judges" in alone.model_notes[-1]
+
+
+def test_the_fit_agrees_with_scikit_learn():
+    rng = np.random.default_rng(0)
+    rows, importance, signs = rng.normal(0.3, 1, (200, 6)), rng.random(200), np.resize([1, -1], 200)
+    rows[:, 2] = 0
+    expected = LogisticRegression(fit_intercept=False, tol=1e-9).fit(rows * signs[:, None], signs, importance).coef_[0]
+    assert fit(sparse.csr_array(rows), importance) == pytest.approx(expected, abs=1e-3)
 
 
 def test_the_reward_model_learns_words_where_length_says_nothing():

@@ -1,7 +1,9 @@
+import random
+
 import pytest
 from msgspec import structs
 
-from preflab.audit.personal_data import kinds_in, masked
+from preflab.audit.personal_data import _CUES, _RULES, kinds_in, masked
 from preflab.model.content import Prompt
 from preflab.model.judgment import Judgment, Note, Verdict
 from tests.unit.audit.invented import case
@@ -72,6 +74,19 @@ def test_context_gives_some_away(text, expected):
 @pytest.mark.parametrize("text", HARMLESS)
 def test_look_alikes_are_left_alone(text):
     assert masked(text) == text
+
+
+def test_no_cue_hides_a_match():
+    rng, found = random.Random(0), 0
+    seeds = [*(text for texts in PERSONAL.values() for text in texts), *HARMLESS, "Tel. 555 0143", "a://b:c3d@e"]
+    for _ in range(5000):
+        text = rng.choice(["", "", "Token is ", "API-key =", "fax#", "電話"]) + rng.choice(seeds)
+        place = rng.randrange(len(text))
+        text = text[:place] + rng.choice(["", *" .-()_7é\n"]) + text[place + rng.randrange(3) :]
+        matching = {place for place, rule in enumerate(_RULES) if rule.pattern.search(text)}
+        assert matching <= set(_CUES.found_in(text)), text
+        found += bool(matching)
+    assert found > 1000
 
 
 def test_every_part_of_a_case_is_scanned():

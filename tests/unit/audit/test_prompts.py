@@ -5,6 +5,7 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
+from preflab.audit import similarity
 from preflab.audit.leakage import matches_across
 from preflab.audit.prompts import PromptIndex
 from preflab.audit.similarity import NONE
@@ -76,6 +77,15 @@ def test_prompts_with_few_rare_words_are_matched_as_by_brute_force(template, voc
     found = matches_across(index, np.array([index.add(Prompt(text)) for text in texts]), sides)
     across = oracles.near_matches(texts) & (sides[:, None] != sides)
     assert (found != NONE).tolist() == across.any(axis=1).tolist()
+
+
+@pytest.mark.parametrize("vocabulary", [7, 12])
+def test_a_search_in_shards_misses_nothing(monkeypatch, vocabulary):
+    monkeypatch.setattr(similarity, "_SHARD", 500)
+    rng = random.Random(0)
+    texts = [" ".join(rng.choices(VOCABULARY[:vocabulary], k=rng.randint(20, 40))) for _ in range(400)]
+    texts += [text.rsplit(" ", 4)[0] for text in texts[:100]]
+    assert oracles.partition(prompt_groups(texts)) == oracles.partition(oracles.groups(texts))
 
 
 def test_a_text_longer_than_any_batch():

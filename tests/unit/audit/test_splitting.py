@@ -41,6 +41,16 @@ def test_the_seed_decides_and_the_order_does_not():
     assert plan_split(cases, seed=1) == plan_split(cases[::-1], seed=1) != plan_split(cases, seed=2)
 
 
+def test_a_seed_keeps_giving_the_splits_that_it_always_gave():
+    assigned = plan_split([case(id, f"Question {id}") for id in range(20)], seed=7).assigned
+    assert {id: split for id, split in assigned.items() if split != "train"} == {
+        1: "test",
+        5: "validation",
+        12: "validation",
+        13: "test",
+    }
+
+
 @pytest.mark.parametrize("seed", range(5))
 def test_a_huge_group_goes_to_train(seed):
     cases = unsplit(500) + [case(500 + copy, "Say hello.", a=str(copy)) for copy in range(500)]

@@ -4,7 +4,7 @@ from collections.abc import Callable
 from typing import NamedTuple
 
 import numpy as np
-from scipy.special import chdtrc, kolmogorov
+from scipy.special import chdtrc, kolmogorov, rel_entr
 
 from preflab.audit.arrays import Ints
 from preflab.audit.check import Check, Instance, Result, not_checked
@@ -14,6 +14,7 @@ from preflab.audit.survey import Survey
 DISTANCE = 0.1
 """The least gap worth a finding: between two cumulative distributions, or in total variation."""
 ENOUGH_PROMPTS = 20
+_SHUFFLES = 1000
 
 
 class _Gap(NamedTuple):
@@ -33,18 +34,30 @@ def _in_length(main: Ints, other: Ints) -> _Gap:
     return _Gap(distance, chance, words, int(np.argsort(other, kind="stable")[len(other) // 2]))
 
 
+def _chance_of(table: Ints) -> float:
+    """The G-test of two rows of counts.
+
+    Rare categories spoil its usual chi-squared distribution, so one is fitted to its values on reshuffled rows.
+    """
+    totals, size = table.sum(axis=0), int(table[1].sum())
+    second = np.vstack((table[1], np.random.default_rng(0).multivariate_hypergeometric(totals, size, _SHUFFLES)))
+    expected = totals * size / totals.sum()
+    values = (rel_entr(second, expected) + rel_entr(totals - second, totals - expected)).sum(axis=1)
+    mean, variance = values[1:].mean(), values[1:].var()
+    return float(chdtrc(2 * mean**2 / variance, 2 * values[0] * mean / variance)) if variance > 1e-9 else 1.0
+
+
 def _in_category(name: Callable[[int], str]) -> Callable[[Ints, Ints], _Gap]:
-    """Pearson's chi-squared test."""
 
     def gap(main: Ints, other: Ints) -> _Gap:
         values = np.union1d(main, other)
         table = np.array([np.bincount(np.searchsorted(values, each), minlength=len(values)) for each in (main, other)])
-        expected = np.outer(table.sum(axis=1), table.sum(axis=0)) / table.sum()
-        chance = chdtrc(max(1, len(values) - 1), ((table - expected) ** 2 / expected).sum())
         in_main, in_other = table[0] / len(main), table[1] / len(other)
         most = int((in_other - in_main).argmax())
         words = f"{name(int(values[most]))} in {in_other[most]:.0%} against {in_main[most]:.0%}"
-        return _Gap(np.abs(in_other - in_main).sum() / 2, chance, words, int((other == values[most]).argmax()))
+        return _Gap(
+            np.abs(in_other - in_main).sum() / 2, _chance_of(table), words, int((other == values[most]).argmax())
+        )
 
     return gap
 

@@ -3,7 +3,7 @@
 import numpy as np
 
 from preflab.audit.check import Check, Result, not_checked
-from preflab.audit.reward_model import ENOUGH_PAIRS
+from preflab.audit.reward_model import NEEDS
 from preflab.audit.survey import Survey
 from preflab.audit.wording import pairs
 
@@ -20,9 +20,7 @@ class SuspectLabel(Check):
 
     def conclude(self, survey: Survey) -> Result:
         if survey.reward is None:
-            return not_checked(
-                f"The reward model needs {ENOUGH_PAIRS} pairs of texts with a winner, on several prompts."
-            )
+            return not_checked(f"There is no reward model. {NEEDS}")
         if survey.reward.scores.accuracy.low <= 0.5:
             return not_checked("The reward model is not clearly better than chance, so its doubts are not used.")
         rows, belief = survey.decided(survey.criterion, texts_only=True).rows, survey.reward.belief
