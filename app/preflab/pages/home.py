@@ -23,7 +23,7 @@ def show() -> None:
     for column, (page, title, words, action) in zip(st.columns(3, border=True), _WAYS_IN, strict=True):
         with column:
             st.subheader(title, anchor=False)
-            st.write(words)
+            st.container(height="stretch").write(words)
             shell.link(page, action)
     workspace = session.workspace()
     if workspace.allows(Role.REVIEWER):
