@@ -27,9 +27,7 @@ from tests.next_version import NEXT, migrations_with
 
 _FILE_CHANGES = ("os.rename", "os.remove", "os.mkdir", "os.rmdir", "os.link", "shutil.copyfile")
 _PROCESSES = multiprocessing.get_context("forkserver")  # so that no child spends a second on imports
-_PROCESSES.set_forkserver_preload(
-    [__name__, "alembic.command", "psycopg", "sklearn.linear_model", "sklearn.model_selection"]
-)
+_PROCESSES.set_forkserver_preload([__name__, "alembic.command", "psycopg"])
 
 
 class Scenario:

@@ -97,7 +97,7 @@ class Workspace:
         progress: Progress = silent,
     ) -> "Report":
         """As `preflab audit`. `against` is an evaluation file."""
-        from preflab.audit.dataset import audit  # scikit-learn takes a second to load
+        from preflab.audit.dataset import audit  # NumPy and SciPy are slow to load
         from preflab.audit.evaluation import EvaluationFile
 
         evaluation = EvaluationFile(Path(against)) if against else None

@@ -1,6 +1,5 @@
 """Runs long work in a child process, where it neither holds the server's interpreter lock nor ends with a page."""
 
-import gc
 import pickle
 import subprocess
 import sys
@@ -8,7 +7,7 @@ import threading
 from collections.abc import Callable
 from typing import IO, Any, Generic, TypeVar
 
-from preflab import logs
+from preflab import logs, process
 from preflab.model.errors import PreflabError, Unavailable
 from preflab.store.workspace import Workspace
 
@@ -69,6 +68,6 @@ def _work(calls: IO[bytes], replies: IO[bytes]) -> None:
 
 if __name__ == "__main__":
     logs.start()
-    gc.set_threshold(50_000)  # jobs make many objects and few cycles
+    process.work_in_bulk()
     replies, sys.stdout = sys.stdout.buffer, sys.stderr  # a library that prints must not write into the replies
     _work(sys.stdin.buffer, replies)

@@ -12,9 +12,8 @@ from preflab.audit.leakage import leaks_in
 from preflab.audit.placement import Placement
 from preflab.audit.splitting import RATIOS, checked_ratios, completed
 from preflab.audit.wording import listing, pairs
-from preflab.exporting.stages import part_of
 from preflab.model.account import Role
-from preflab.model.progress import Progress, silent
+from preflab.model.progress import Progress, part_of, silent
 from preflab.model.wording import counted
 from preflab.store import datasets, events, findings, sources, splits
 from preflab.store.workspace import Workspace

@@ -10,9 +10,8 @@ from preflab.audit.leakage import Evaluation
 from preflab.audit.report import Report
 from preflab.audit.run import examine, with_excerpts
 from preflab.audit.survey import MAX_LENGTH, Options
-from preflab.exporting.stages import part_of
 from preflab.model.errors import PreflabError
-from preflab.model.progress import Progress, silent
+from preflab.model.progress import Progress, part_of, silent
 from preflab.store import audits, cases, datasets, findings, splits, standings
 from preflab.store.workspace import Workspace
 

@@ -17,10 +17,9 @@ from preflab.audit.excerpts import excerpt
 from preflab.audit.personal_data import masked
 from preflab.audit.report import Example, Finding, Report
 from preflab.audit.survey import Options, Survey
-from preflab.exporting.stages import part_of
 from preflab.model.dataset import Case
 from preflab.model.judgment import VOTES, Tier
-from preflab.model.progress import Progress, silent
+from preflab.model.progress import Progress, part_of, silent
 
 Fetch = Callable[[list[int]], Iterable[Case]]
 """Gives the cases that have some IDs."""

@@ -13,8 +13,7 @@ from scipy import sparse
 from scipy.sparse.csgraph import connected_components
 
 from preflab.audit.arrays import Flags, Floats, Ints, batches, distinct, offsets, ranges, run_starts
-from preflab.exporting.stages import part_of
-from preflab.model.progress import Progress, silent
+from preflab.model.progress import Progress, part_of, silent
 
 BITS = 30
 """The members of a set are numbers of this many bits."""

@@ -12,9 +12,8 @@ from preflab.audit.leakage import matches_across
 from preflab.audit.placement import SPLITS, Placement
 from preflab.audit.prompts import digest
 from preflab.audit.similarity import NONE
-from preflab.exporting.stages import part_of
 from preflab.model.errors import PreflabError
-from preflab.model.progress import Progress, silent
+from preflab.model.progress import Progress, part_of, silent
 
 RATIOS = (80.0, 10.0, 10.0)
 _FREE, _BRIDGE = -2, ABSENT  # in place of a split: resembles the prompts of none, or of several

@@ -16,13 +16,12 @@ from preflab.audit.leakage import Evaluation
 from preflab.audit.prompts import PromptIndex, digest
 from preflab.audit.reward_model import CrossValidation, Responses, cross_validate
 from preflab.audit.shares import Share, share
-from preflab.exporting.stages import part_of
 from preflab.model.content import Candidate, Pair, substance, text_of, twin_key
 from preflab.model.dataset import Case
 from preflab.model.errors import PreflabError
 from preflab.model.judgment import OVERALL, VOTES, Judgment, Tier, Verdict, latest
 from preflab.model.outcome import Status, outcome
-from preflab.model.progress import Progress
+from preflab.model.progress import Progress, part_of
 
 MAX_LENGTH = 1024
 """The default length limit of TRL's trainers, in tokens."""

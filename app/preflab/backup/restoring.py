@@ -7,10 +7,9 @@ from zipfile import BadZipFile, ZipFile
 
 from preflab.backup import archive
 from preflab.backup.archive import Contents, Manifest
-from preflab.exporting.stages import part_of
 from preflab.model.account import Role
 from preflab.model.errors import PreflabError
-from preflab.model.progress import Progress, silent
+from preflab.model.progress import Progress, part_of, silent
 from preflab.store import accounts, copying, events, migrate, schema, sources
 from preflab.store.database import Database
 from preflab.store.files import whole_file

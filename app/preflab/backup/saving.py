@@ -10,11 +10,10 @@ import msgspec
 
 from preflab.backup import archive
 from preflab.backup.archive import Contents, Manifest
-from preflab.exporting.stages import part_of
 from preflab.model import times
 from preflab.model.account import Role
 from preflab.model.errors import PreflabError
-from preflab.model.progress import Progress, silent
+from preflab.model.progress import Progress, part_of, silent
 from preflab.store import copying, events, releases, schema, tables
 from preflab.store.database import Database, next_id
 from preflab.store.files import flush_folder, whole_file

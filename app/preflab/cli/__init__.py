@@ -8,6 +8,7 @@ from typing import Any
 
 import click
 
+from preflab import process
 from preflab.model.errors import CheckFailed, PreflabError, Unavailable
 
 
@@ -52,3 +53,5 @@ def main() -> None:
 
     Exit status: 0 done, 1 the data failed a check, 2 a wrong call or an unreadable file.
     """
+    if click.get_current_context().invoked_subcommand != "serve":
+        process.work_in_bulk()

@@ -28,7 +28,8 @@ json_option = click.option("--json", "as_json", is_flag=True, help="Print one JS
 def open_workspace(folder: Path | None) -> "Workspace":
     from preflab.store.workspace import Workspace
 
-    workspace = Workspace.open(folder)
+    with progress_line() as progress:
+        workspace = Workspace.open(folder, progress=progress)
     click.get_current_context().call_on_close(workspace.close)
     return workspace
 

@@ -1,7 +1,6 @@
 """What `validate` and `import` share: the flags that say how to read a file, and the words for what was found."""
 
 import functools
-import gc
 from collections.abc import Callable
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
@@ -37,7 +36,6 @@ def reading_options(command: Callable[..., None]) -> Callable[..., None]:
 
         plain = {name: given.pop(name) for name in Options.__struct_fields__ if name in given}
         options = Options(roles=parse_roles(roles), labels=parse_labels(labels), header=not no_header, **plain)
-        gc.set_threshold(50_000)  # rows make many objects and no cycles, and looking for some took a tenth of the time
         command(options=options, **given)
 
     return functools.reduce(lambda decorated, flag: flag(decorated), reversed(_FLAGS), with_options)

@@ -14,11 +14,10 @@ from preflab.exporting.examples import Examples
 from preflab.exporting.format import Context, TrainingFormat
 from preflab.exporting.formats import FORMATS
 from preflab.exporting.ledger import Ledger, explained
-from preflab.exporting.stages import part_of
 from preflab.exporting.table import Container
 from preflab.model.dataset import Case, Dataset
 from preflab.model.errors import PreflabError
-from preflab.model.progress import Progress, silent
+from preflab.model.progress import Progress, part_of, silent
 from preflab.store import datasets, guidelines, sources, standings
 from preflab.store.workspace import Workspace
 

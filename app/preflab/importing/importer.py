@@ -63,6 +63,7 @@ def import_file(
     if source.quarantined != refused:  # the file was not read again, or the store refused rows of its own
         _list_stored_problems(workspace, report, source)
     report.format, report.columns, report.missing_assets = reading.format, reading.columns, supply.missing
+    report.code_pages = reading.code_pages
     return msgspec.structs.replace(report, source=source.id, **{count: getattr(source, count) for count in _COUNTS})
 
 

@@ -24,16 +24,19 @@ def unpacked(value: Any) -> Any:
     """The list or object that a cell holds, or else the value as it is."""
     if isinstance(value, str) and value.lstrip()[:1] in ("[", "{"):
         with suppress(ContractError):
-            return json_value(_from_python(value) if value.startswith(("[{'", "{'")) else value)
+            return json_value(value)
+        with suppress(ValueError, SyntaxError, TypeError, MemoryError, RecursionError):
+            return json_value(_from_python(value))
     return value
 
 
 def _from_python(cell: str) -> str:
-    """pandas writes messages into a table as Python prints them, and NumPy leaves out the commas between them."""
-    with suppress(ValueError, SyntaxError, TypeError, MemoryError, RecursionError):
-        if len(cell) <= limits.VALUES:
-            return json.dumps(ast.literal_eval(cell.replace("}\n {", "}, {")))
-    return cell
+    """pandas writes a list into a table as Python prints it, and NumPy leaves out the commas between messages."""
+    if len(cell) > limits.VALUES or not cell.startswith(("[{'", "{'", "['", '["')):
+        return cell
+    value = ast.literal_eval(cell.replace("}\n {", "}, {"))
+    # Without their commas, texts would be joined into one.
+    return cell if isinstance(value, list) and isinstance(value[0], str) and repr(value) != cell else json.dumps(value)
 
 
 def undecodable(text: str) -> ContractError | None:

@@ -12,6 +12,7 @@ from typing import BinaryIO
 
 from preflab.importing import containers, folders, limits, recognition, survey
 from preflab.importing.assets import AssetSupply
+from preflab.importing.code_pages import CodePage
 from preflab.importing.columns import Values
 from preflab.importing.containers.raw import Hints, RawRow
 from preflab.importing.layout import Layout
@@ -42,6 +43,7 @@ class Reading:
         self.options = options
         self.layouts: list[Layout] = []
         self.sample: list[Values] = []  # the first rows of the file that is being read
+        self.code_pages: list[CodePage] = []
         self._assets = assets
         if path.is_dir():
             self.files = [File(_printable(name), file, True) for name, file in folders.data_files(path)]
@@ -92,9 +94,8 @@ class Reading:
             done += file.path.stat().st_size
 
     def _raw_rows(self, file: File, stream: BinaryIO) -> Generator[RawRow | Refusal, None, None]:
-        return containers.read(
-            stream, file.name, Hints(self.options, partial(recognition.is_header, options=self.options))
-        )
+        hints = Hints(self.options, partial(recognition.is_header, options=self.options), self.code_pages)
+        return containers.read(stream, file.name, hints)
 
     def _reader(self, file: File, sample: list[RawRow]) -> Callable[[RawRow], Row | Refusal]:
         values = [raw.values for raw in sample if not raw.fault] or [raw.values for raw in sample]

@@ -99,12 +99,14 @@ def latest(judgments: Iterable[Judgment]) -> list[Judgment]:
     `judgments` are one pair's, in stored order. Their times decide, so a late retry never overrides a newer verdict;
     one without a time follows those stored before it.
     """
+    kept = [judgment for judgment in judgments if not judgment.retracted]
+    if len(kept) <= 1:  # as for most pairs
+        return kept
     timed: list[tuple[str, int, Judgment]] = []
     newest = ""
-    for judgment in judgments:
-        if not judgment.retracted:
-            newest = max(newest, judgment.time or "")
-            timed.append((judgment.time or newest, len(timed), judgment))
+    for judgment in kept:
+        newest = max(newest, judgment.time or "")
+        timed.append((judgment.time or newest, len(timed), judgment))
     standing: dict[object, Judgment] = {}
     for _, position, judgment in sorted(timed):
         key = (judgment.voter or position, judgment.criterion)

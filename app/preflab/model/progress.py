@@ -8,3 +8,8 @@ Progress = Callable[[float, str], None]
 
 def silent(done: float, step: str) -> None:
     """The `Progress` of a caller who is not watching."""
+
+
+def part_of(progress: Progress, start: float, end: float) -> Progress:
+    """The `Progress` of a stage that runs from `start` to `end` of the whole."""
+    return lambda done, step: progress(start + done * (end - start), step)

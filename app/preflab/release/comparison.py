@@ -6,9 +6,8 @@ from typing import NamedTuple
 
 from msgspec import Struct, structs
 
-from preflab.exporting.stages import part_of
 from preflab.model.errors import PreflabError
-from preflab.model.progress import Progress, silent
+from preflab.model.progress import Progress, part_of, silent
 from preflab.release.history import kept_copy
 from preflab.release.layout import PAIRS, withheld_in
 from preflab.release.manifest import Manifest

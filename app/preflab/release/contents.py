@@ -16,11 +16,10 @@ from preflab.exporting.format import Context
 from preflab.exporting.formats import judgments, trl
 from preflab.exporting.ledger import Ledger
 from preflab.exporting.selection import UNASSIGNED
-from preflab.exporting.stages import part_of
 from preflab.exporting.table import Columns, Row, Table
 from preflab.model.dataset import Case, Guideline
 from preflab.model.judgment import Tier, Verdict, latest
-from preflab.model.progress import Progress
+from preflab.model.progress import Progress, part_of
 from preflab.release.layout import GUIDELINES, JUDGMENTS, PAIRS, WITHHELD, Withholding
 from preflab.release.manifest import Split, write_json
 

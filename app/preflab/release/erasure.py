@@ -9,10 +9,9 @@ from pathlib import Path
 from msgspec import Struct
 from sqlalchemy import Connection
 
-from preflab.exporting.stages import part_of
 from preflab.model.account import Role
 from preflab.model.errors import PreflabError
-from preflab.model.progress import Progress, silent
+from preflab.model.progress import Progress, part_of, silent
 from preflab.release import history
 from preflab.release.clearance import check_exist
 from preflab.release.erasure_plan import Plan, plan_for

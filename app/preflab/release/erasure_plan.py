@@ -8,10 +8,9 @@ import msgspec
 from msgspec import structs
 from sqlalchemy import Connection
 
-from preflab.exporting.stages import part_of
 from preflab.model.content import Asset, Candidate, Pair, twin_key
 from preflab.model.dataset import Case
-from preflab.model.progress import Progress
+from preflab.model.progress import Progress, part_of
 from preflab.release.traces import Traces, personal_data_in, telling_texts, text_in, text_noted, texts_of
 from preflab.store import erasure
 from preflab.store.erasure import Stored

@@ -11,11 +11,10 @@ from sqlalchemy import Connection
 
 from preflab.exporting import selection
 from preflab.exporting.ledger import Ledger
-from preflab.exporting.stages import part_of
 from preflab.model import times
 from preflab.model.account import Role
 from preflab.model.errors import CheckFailed, NotFound
-from preflab.model.progress import Progress, silent
+from preflab.model.progress import Progress, part_of, silent
 from preflab.release.folders import whole_folder
 from preflab.release.layout import withheld_in
 from preflab.release.manifest import Manifest

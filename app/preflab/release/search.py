@@ -8,9 +8,8 @@ from typing import Literal
 from msgspec import Struct
 from sqlalchemy import Connection
 
-from preflab.exporting.stages import part_of
 from preflab.model.errors import PreflabError
-from preflab.model.progress import Progress, silent
+from preflab.model.progress import Progress, part_of, silent
 from preflab.model.wording import counted
 from preflab.release.terms import checked_statement
 from preflab.release.traces import text_in, text_noted, unescaped

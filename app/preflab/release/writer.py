@@ -21,12 +21,11 @@ from preflab.exporting.asset_files import AssetFiles
 from preflab.exporting.examples import Examples
 from preflab.exporting.format import Context
 from preflab.exporting.ledger import Ledger
-from preflab.exporting.stages import part_of
 from preflab.model import times
 from preflab.model.account import Role
 from preflab.model.dataset import Case, Dataset, SourceState
 from preflab.model.errors import CheckFailed
-from preflab.model.progress import Progress, silent
+from preflab.model.progress import Progress, part_of, silent
 from preflab.release import card, clearance, contents, history, layout, manifest
 from preflab.release.folders import whole_folder
 from preflab.release.manifest import Counts, Leakage, Manifest, Origin, Parent, Terms

@@ -33,8 +33,9 @@ def shown(workspace: Workspace, ticket: Ticket, case: Case) -> list[Opinion]:
     """One's own verdicts and, unless blind, the source's, which are counted if many. An adjudicator sees everything."""
     me, standing = workspace.require(Role.REVIEWER).id, latest(case.judgments)
     supplied = [] if ticket.blind else [j for j in standing if j.tier < Tier.REVIEWER]
+    crowd: list[Judgment] = []
     if ticket.purpose is Purpose.ADJUDICATE:
-        named, crowd = [j for j in case.judgments if not j.retracted][-_MOST_FOR_AN_ADJUDICATOR:], []
+        named = [judgment for judgment in case.judgments if not judgment.retracted][-_MOST_FOR_AN_ADJUDICATOR:]
     else:
         own = [judgment for judgment in standing if judgment.account == me]
         named, crowd = (own, supplied) if len(supplied) > _MOST_NAMED else (supplied + own, [])

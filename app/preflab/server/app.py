@@ -56,7 +56,7 @@ def prepare(workspace: Workspace, site: Site) -> None:
 
 def serve(workspace: Workspace, site: Site, listeners: list[socket.socket]) -> None:
     logs.start()
-    # A save gives up the interpreter at every statement. By default it would wait 5 ms for it each time, behind rendering.
+    # A save lets go of the interpreter at every statement. By default, rendering would then keep it for 5 ms.
     sys.setswitchinterval(0.0005)
     bootstrap.load_config_options(_OPTIONS | {"server.baseUrlPath": site.base_path, "server.port": site.port})
     session.serve(workspace, site.base_path)

@@ -5,6 +5,7 @@ from pathlib import Path
 from sqlalchemy import Connection
 
 from preflab.model.errors import PreflabError
+from preflab.model.progress import Progress, part_of, silent
 from preflab.store import copying, schema
 from preflab.store.database import Database
 from preflab.store.files import whole_file
@@ -12,7 +13,7 @@ from preflab.store.files import whole_file
 _MAY_SHRINK = {"audits", "claims", "facets", "findings", "tallies", "tokens"}  # derived from the others, or short-lived
 
 
-def upgrade(database: Database, safety: Path | None) -> None:
+def upgrade(database: Database, safety: Path | None, progress: Progress = silent) -> None:
     """`safety` is the folder for the copy, or None for a database that is itself a copy."""
     newest = schema.revisions()[-1]
     with database.read() as connection:
@@ -21,9 +22,11 @@ def upgrade(database: Database, safety: Path | None) -> None:
         return
     with database.migration() as connection:
         if revision and safety:
-            _keep_copy(database, safety / f"schema-{revision}.db")
+            _keep_copy(database, safety / f"schema-{revision}.db", part_of(progress, 0, 0.4))
+        progress(0.4, "Upgrading the workspace")
         counts, triggers = schema.counts(connection), schema.triggers(connection)
         schema.advance(connection, newest)
+        progress(0.7, "Checking the upgraded workspace")
         if harm := _harm(connection, counts, triggers):
             raise PreflabError(
                 f"The upgrade was undone, because afterwards {'; '.join(harm)}. "
@@ -43,12 +46,12 @@ def _known_revision(connection: Connection) -> str | None:
     return None
 
 
-def _keep_copy(database: Database, path: Path) -> None:
+def _keep_copy(database: Database, path: Path, progress: Progress) -> None:
     path.parent.mkdir(exist_ok=True)
     for cut_short in path.parent.glob(".*.part*"):
         cut_short.unlink()
     with whole_file(path) as draft:
-        copying.to_file(database, draft)
+        copying.to_file(database, draft, progress)
 
 
 def _harm(connection: Connection, counts: dict[str, int], triggers: set[str]) -> list[str]:

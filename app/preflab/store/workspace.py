@@ -13,6 +13,7 @@ from sqlalchemy import Connection, exc, insert, make_url, select
 
 from preflab.model.account import Account, Role
 from preflab.model.errors import NotAllowed, NotSignedIn, PreflabError
+from preflab.model.progress import Progress, silent
 from preflab.store import migrate, pairing
 from preflab.store.assets import Assets
 from preflab.store.database import Database
@@ -31,7 +32,9 @@ class Workspace:
     account: Account | None = LOCAL_USER
 
     @classmethod
-    def open(cls, folder: str | Path | None = None, database_url: str | None = None) -> Self:
+    def open(
+        cls, folder: str | Path | None = None, database_url: str | None = None, progress: Progress = silent
+    ) -> Self:
         """Open a workspace, creating or upgrading it as needed.
 
         The defaults are `PREFLAB_HOME` or the user's data folder, and `PREFLAB_DATABASE_URL` or SQLite in that folder.
@@ -45,7 +48,7 @@ class Workspace:
         try:
             with FileLock(home / "open.lock"):  # of processes that start together, one creates or upgrades it
                 pairing.check(home, database)
-                migrate.upgrade(database, safety=home / "safety")
+                migrate.upgrade(database, safety=home / "safety", progress=progress)
                 identity = _identity(home, database)
         except BaseException:
             database.close()

@@ -295,3 +295,10 @@ def test_messages_as_pandas_writes_them_into_a_table(read, between):
     row = {side: f"[{asked!r}{between}{assistant(side)!r}]" for side in ("chosen", "rejected")}
     entry = read(delimited([row]), name="t.csv").entry
     assert texts(entry) == ([asked], [assistant("chosen")], [assistant("rejected")])
+
+
+def test_a_list_of_answersas_pandas_prints_it_is_read_and_one_without_commas_is_not_joined(read):
+    answers = ["It's five", "Six"]
+    rows = [{"prompt": "2+3?", "responses": cell, "scores": "[2, 1]"} for cell in (repr(answers), "['a' 'b' 'c']")]
+    found = read(delimited(rows), name="t.csv")
+    assert ([*texts(found.entries[0])[1:]], found.faults) == (answers, [(3, "responses", "not_a_list")])
