@@ -85,6 +85,8 @@ def test_a_misspelt_function_is_named():
         ("# from dataset_tools.model import text", []),
         ("from dataset_tools.model import text as t, Verdict", ["Verdict", "text"]),
         ("def double(n):\n    from dataset_tools.model import identifier", ["identifier"]),
+        ("from dataset_tools.model import text\nimport dataset_tools.model as m", ["dataset_tools", "text"]),
+        ("from dataset_tools.model import text\nfrom dataset_tools.model import *", ["dataset_tools", "text"]),
         ("__import__('dataset_' + 'tools.model')", ["dataset_tools"]),
     ],
 )

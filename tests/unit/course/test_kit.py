@@ -75,6 +75,12 @@ def test_a_file_that_is_not_utf8_is_named(kit):
     assert f"Cannot read {PRACTICE} as UTF-8" in pytest_in(kit, "-x").stdout
 
 
+def test_a_receipt_that_cannot_be_written_is_named_without_a_traceback(kit):
+    (kit / "receipts").write_text("in the way")
+    said = pytest_in(kit, "-x").stderr
+    assert ("Cannot write receipts" in said, "Traceback" in said) == (True, False)
+
+
 def test_a_file_runs_without_checks_and_can_import_the_learners_own(kit):
     (kit / PRACTICE).write_text(FIRST.solution)
     command = [sys.executable, "-S", "run.py", f"{FIRST.name}/my_inputs.py"]

@@ -22,7 +22,7 @@ class ImportWatch:
 
     @contextmanager
     def watching(self) -> Iterator[None]:
-        names = [name for name in sys.modules if name.partition(".")[0] == SUPPLIED]
+        names = [name for name in sys.modules if _is_supplied(name)]
         self._hidden = {name: sys.modules.pop(name) for name in names}
         sys.meta_path.insert(0, self)
         try:
@@ -34,7 +34,7 @@ class ImportWatch:
     def find_spec(self, name: str, path: object = None, target: object = None) -> ModuleSpec | None:
         if name in _FINISHED:
             raise FinishedFunction(f"{name} cannot be imported in an attempt")
-        self._used |= name.partition(".")[0] == SUPPLIED
+        self._used |= _is_supplied(name)
         return ModuleSpec(name, self) if name in self._hidden else None  # type: ignore[arg-type]
 
     def create_module(self, spec: ModuleSpec) -> None:
@@ -44,9 +44,17 @@ class ImportWatch:
         sys.modules[module.__name__] = self._hidden[module.__name__]
 
     def support_used(self, source: str) -> list[str]:
-        """The supplied names that `source` takes, or just the package's name if it gets at them some other way."""
+        """The supplied names that `source` takes, and the package's own name where it takes a whole module."""
         if not self._used:
             return []
-        imports = [node for node in ast.walk(ast.parse(source)) if isinstance(node, ast.ImportFrom)]
-        names = {alias.name for node in imports if (node.module or "").startswith(SUPPLIED) for alias in node.names}
-        return sorted(names - {"*"}) or [SUPPLIED]
+        names: set[str] = set()
+        for node in ast.walk(ast.parse(source)):
+            if isinstance(node, ast.ImportFrom) and _is_supplied(node.module or ""):
+                names.update(SUPPLIED if alias.name == "*" else alias.name for alias in node.names)
+            elif isinstance(node, ast.Import) and any(_is_supplied(alias.name) for alias in node.names):
+                names.add(SUPPLIED)
+        return sorted(names) or [SUPPLIED]
+
+
+def _is_supplied(module: str) -> bool:
+    return module.partition(".")[0] == SUPPLIED

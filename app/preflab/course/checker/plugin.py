@@ -49,8 +49,11 @@ class CheckItem(pytest.Item):
             pytest.fail("\n".join([result["rule"], "", *_describe(result["failure"])]), pytrace=False)
 
     def repr_failure(self, excinfo: pytest.ExceptionInfo[BaseException], style: object = None) -> Any:
-        if isinstance(excinfo.value, OSError | UnicodeError | SyntaxError):
-            return f"Cannot read {self._sitting.exercise}/{self._sitting.file} as UTF-8 text: {excinfo.value}"
+        file = f"{self._sitting.exercise}/{self._sitting.file}"
+        if isinstance(excinfo.value, OSError):
+            return f"Cannot read {file}: {excinfo.value.strerror}."
+        if isinstance(excinfo.value, UnicodeError | SyntaxError):
+            return f"Cannot read {file} as UTF-8 text: {excinfo.value}"
         return super().repr_failure(excinfo)
 
     def reportinfo(self) -> tuple[Path, int, str]:
@@ -89,7 +92,10 @@ def pytest_terminal_summary(terminalreporter: Any, config: pytest.Config) -> Non
 def pytest_sessionfinish(session: pytest.Session) -> None:
     for sitting in session.config.stash[_SITTINGS].values():
         if sitting.outcomes:
-            sitting.write_receipt()
+            try:
+                sitting.write_receipt()
+            except OSError as error:
+                pytest.exit(f"Cannot write {sitting.receipt_path}: {error.strerror}.", pytest.ExitCode.USAGE_ERROR)
 
 
 def _summarise(receipt: dict[str, Any]) -> Iterator[str]:
