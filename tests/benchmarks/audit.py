@@ -4,6 +4,7 @@ import shutil
 import time
 from contextlib import closing
 
+from preflab.audit.assignment import split
 from preflab.audit.dataset import audit, last_audit
 from preflab.audit.run import examine
 from preflab.audit.survey import Options
@@ -13,17 +14,24 @@ from tests.benchmarks.harness import Figure, seconds
 from tests.harness import Server, chromium
 from tests.unit.audit import invented
 
-_LARGEST_AWKWARD = 20_000
+_LARGEST_REPEATED = _LARGEST_AWKWARD = 10_000
 _PLANTED_DATASETS, _CLEAN_DATASETS = 5, 100
 
 
 def measure(bench):
-    for size in bench.sizes:
-        yield from commands(bench, size)
-        yield from page(bench, size)
+    with chromium() as browser:
+        for size in bench.sizes:
+            folder = _copy(bench, size)
+            yield from commands(bench, size, folder)
+            with closing(Workspace.open(folder)) as workspace:
+                yield from python(workspace, size)
+                yield from page(browser, workspace, size)
+            if size <= _LARGEST_REPEATED:
+                yield from other_splits(bench, browser, size)
+            bench.clear_scratch()
     yield from awkward_inputs(bench, min(max(bench.sizes), _LARGEST_AWKWARD))
     yield from audit_peers.alpha()
-    yield from audit_peers.near_duplicates(min(max(bench.sizes), 100_000))
+    yield from audit_peers.near_duplicates(min(max(bench.sizes), 50_000))
     yield from recall()
     yield from false_alarms()
 
@@ -34,23 +42,30 @@ def _command(bench, work, input, *arguments):
     yield Figure(f"{work}, peak memory", "command", input, megabytes, "MB")
 
 
-def commands(bench, size):
-    workspace, input = bench.workspace(size), f"{size:,} pairs"
-    report = bench.scratch() / "audit.html"
-    yield from _command(bench, "Audit", input, "audit", "pairs", "--html", report, "--workspace", workspace.folder)
-    if size <= 10_000:
+def _copy(bench, size):
+    """A split cannot be undone, and other modules use the workspace too."""
+    workspace = bench.workspace(size)
+    workspace.close()
+    return shutil.copytree(workspace.folder, bench.scratch() / "workspace")
+
+
+def commands(bench, size, folder):
+    """The split comes first, so that the audit has splits to compare, as it has in a release."""
+    input, report = f"{size:,} pairs", bench.scratch() / "audit.html"
+    yield from _command(bench, "Split", input, "split", "pairs", "--workspace", folder)
+    yield from _command(bench, "Audit", input, "audit", "pairs", "--html", report, "--workspace", folder)
+
+
+def python(workspace, size):
+    input = f"{size:,} pairs"
+    if size <= _LARGEST_REPEATED:
         yield Figure("Audit", "Python", input, seconds(audit, workspace, "pairs"), "s")
     yield Figure("Read the last audit", "Python", input, 1000 * seconds(last_audit, workspace, "pairs"), "ms")
-    workspace.close()
-    copy = shutil.copytree(workspace.folder, bench.scratch() / "workspace")  # a split cannot be undone
-    yield from _command(bench, "Split", input, "split", "pairs", "--workspace", copy)
-    shutil.rmtree(copy)
 
 
-def page(bench, size):
+def page(browser, workspace, size):
     input = f"{size:,} pairs"
-    with Server(bench.workspace(size)) as server, chromium() as browser, closing(server.client()) as client:
-        shown = server.page(browser)
+    with Server(workspace) as server, closing(server.client()) as client, closing(server.page(browser)) as shown:
         for work in ("Open the Audit page, first after a start", "Open the Audit page"):
             started = time.perf_counter()
             shown.goto("/audit?dataset=pairs")
@@ -64,6 +79,19 @@ def page(bench, size):
             for state in ("visible", "detached"):
                 shown.get_by_test_id("stProgress").wait_for(state=state, timeout=600_000)
             yield Figure("Audit", "page", input, time.perf_counter() - started, "s")
+
+
+def other_splits(bench, browser, size):
+    input = f"{size:,} pairs"
+    with closing(Workspace.open(_copy(bench, size))) as workspace:
+        yield Figure("Split", "Python", input, seconds(split, workspace, "pairs"), "s")
+    with closing(Workspace.open(_copy(bench, size))) as workspace, Server(workspace) as server:
+        audit(workspace, "pairs")  # or the page would begin by auditing a small dataset
+        with closing(server.page(browser)) as shown:
+            shown.goto("/audit?dataset=pairs&section=Splits")
+            shown.get_by_role("button", name="Assign splits").click()
+            elapsed = seconds(shown.get_by_text(f"Assigned {input}").wait_for)
+        yield Figure("Split, and the audit that follows", "page", input, elapsed, "s")
 
 
 def awkward_inputs(bench, size, shapes=audit_inputs.SHAPES):

@@ -13,7 +13,8 @@ class Codes(dict[Name | None, int], Generic[Name]):
 
     def __init__(self, first: Iterable[Name] = ()) -> None:
         self.names = list(first)
-        super().__init__({None: ABSENT, **{name: code for code, name in enumerate(self.names)}})
+        super().__init__((name, code) for code, name in enumerate(self.names))
+        self[None] = ABSENT
 
     def __missing__(self, name: Name) -> int:
         self[name] = len(self.names)

@@ -10,6 +10,7 @@ from dataset_tools.errors import ContractError
 from preflab.audit.leakage import Evaluation
 from preflab.importing import containers, messages
 from preflab.importing.assets import AssetSupply
+from preflab.importing.code_pages import CodePage, title_of
 from preflab.importing.columns import Speller, Values, fold, listed
 from preflab.importing.containers.raw import Hints, RawRow
 from preflab.importing.options import Options
@@ -33,8 +34,9 @@ class EvaluationFile(NamedTuple):
     def read(self) -> Evaluation:
         """Rows that cannot be read are listed, so that the report can say what was not compared."""
         name = self.path.name.encode(errors="replace").decode()
+        guesses: list[CodePage] = []
         try:
-            rows = list(self._rows(name))
+            rows = list(self._rows(name, guesses))
         except (UnicodeError, LookupError) as error:
             raise PreflabError(f"{name} cannot be decoded: {error}. Name its encoding with --encoding.") from None
         except (PreflabError, csv.Error) as error:
@@ -42,7 +44,8 @@ class EvaluationFile(NamedTuple):
         prompts = [(number, prompt) for number, prompt in rows if prompt and _has_words(prompt)]
         if not prompts:
             raise PreflabError(f"{name} has no prompt that can be read.")
-        return Evaluation(name, prompts, [number for number, prompt in rows if prompt is None])
+        unread = [number for number, prompt in rows if prompt is None]
+        return Evaluation(name, prompts, unread, caveat=_caveat(name, guesses[0]) if guesses else "")
 
     def _lines(self) -> Iterator[tuple[int, Prompt]]:
         with self.path.open(encoding=self.encoding or "utf-8-sig") as lines:
@@ -64,30 +67,34 @@ class EvaluationFile(NamedTuple):
     def _titles(self) -> set[str]:
         return {fold(columns[0]) for columns in self._offered()}
 
-    def _rows(self, name: str) -> Iterator[tuple[int, Prompt | None]]:
+    def _rows(self, name: str, guesses: list[CodePage]) -> Iterator[tuple[int, Prompt | None]]:
         """Preference rows are read as an import would, so that prompts are put together as the dataset's were."""
         if name.lower().endswith(".txt"):
             return self._lines()
         if self._has_one_column():
             return self._only_column()
         if self.columns:
-            return self._by_column(name)
+            return self._by_column(name, guesses)
         try:
-            rows = dict(self._by_layout(name))
+            rows = dict(self._by_layout(name, guesses))
         except PreflabError:
-            return self._by_column(name)
+            return self._by_column(name, guesses)
         if refused := {number for number, prompt in rows.items() if not _has_words(prompt)}:
-            rows |= self._by_column(name, refused)  # a row with a bad candidate still has a prompt
+            rows |= self._by_column(name, guesses, refused)  # a row with a bad candidate still has a prompt
         return iter(rows.items())
 
-    def _by_layout(self, name: str) -> Iterator[tuple[int, Prompt | None]]:
-        for batch in Reading(self.path, Options(encoding=self.encoding), AssetSupply(), name).batches():
+    def _by_layout(self, name: str, guesses: list[CodePage]) -> Iterator[tuple[int, Prompt | None]]:
+        reading = Reading(self.path, Options(encoding=self.encoding), AssetSupply(), name)
+        for batch in reading.batches():
             for row in batch:
                 yield row.number, None if isinstance(row, Refusal) or not row.entries else row.entries[0].pair.prompt
+        guesses += reading.code_pages
 
-    def _by_column(self, name: str, only: Collection[int] = ()) -> Iterator[tuple[int, Prompt | None]]:
+    def _by_column(
+        self, name: str, guesses: list[CodePage], only: Collection[int] = ()
+    ) -> Iterator[tuple[int, Prompt | None]]:
         offered, titles = self._offered(), self._titles()
-        hints = Hints(Options(encoding=self.encoding), lambda cells: not titles.isdisjoint(map(fold, cells)))
+        hints = Hints(Options(encoding=self.encoding), lambda cells: not titles.isdisjoint(map(fold, cells)), guesses)
         speller, is_found = Speller(column for columns in offered for column in columns), False
         names: list[str] = []
         with self.path.open("rb") as file, closing(containers.read(file, name, hints)) as rows:
@@ -102,6 +109,14 @@ class EvaluationFile(NamedTuple):
             raise PreflabError(
                 f"It has no prompts {place}. Its columns are {listed(names)}. Name the prompt column (--prompt-column)."
             )
+
+
+def _caveat(name: str, guess: CodePage) -> str:
+    """Without the guess's example, since a kept report holds no text."""
+    return (
+        f"{name} is not Unicode, and was read as {title_of(guess.encoding)}. "
+        "If that is wrong, leaks were missed: name its encoding with --encoding."
+    )
 
 
 def _has_words(prompt: Prompt | None) -> bool:

@@ -33,6 +33,7 @@ class Evaluation(Struct, frozen=True):
     prompts: list[tuple[int, Prompt]]  # each after its number
     unread: list[int] = []  # the rows that gave no prompt
     numbered_by: str = "row"
+    caveat: str = ""  # on how it was read
 
 
 def leaks_in(placement: Placement, mentions: Mapping[int, Sequence[str]], progress: Progress = silent) -> Leaks:

@@ -7,8 +7,11 @@ import pytest
 
 from preflab.audit.evaluation import EvaluationFile
 from preflab.audit.prompts import asked
+from preflab.audit.survey import Options
 from preflab.model.errors import PreflabError
 from tests.factories import entry, store
+from tests.unit.audit.in_memory import audit_list
+from tests.unit.audit.invented import case
 
 QUESTIONS = ["Name a fruit, a nut, or a seed.", "Où est le café?"]
 
@@ -80,3 +83,13 @@ def test_the_command_reports_leaks_and_the_rows_that_it_could_not_compare(worksp
         "2 pairs whose prompt is among the 3 of e.jsonl (1 exact, 1 near). "
         "Not compared: 1 row that could not be read, from row 2."
     )
+
+
+@pytest.mark.parametrize("others", [["id"], ["chosen", "rejected"]])
+def test_a_guessed_code_page_is_named(tmp_path, others):
+    question = "Какое озеро самое глубокое в мире, и где оно находится?"
+    table = ";".join(["prompt", *others]) + f"\n{';'.join([question, *others])}" * 3
+    evaluation = read(tmp_path, "e.csv", table.encode("cp1251"))
+    assert evaluation.prompts[0][1].content == question
+    assert "read as cp1251 (Cyrillic)" in audit_list([case()], Options(against=evaluation)).finding("leakage").result
+    assert read(tmp_path, "e.csv", table.encode()).caveat == ""

@@ -73,4 +73,4 @@ def _with_evaluation(survey: Survey) -> Result | None:
     if against.unread:
         unread = counted(len(against.unread), "row")
         sentence += f" Not compared: {unread} that could not be read, from row {against.unread[0]}."
-    return Result(sentence, rows, map(instance, rows.tolist(), exact))
+    return Result(f"{sentence} {against.caveat}".rstrip(), rows, map(instance, rows.tolist(), exact))
