@@ -11,7 +11,7 @@ PYTEST := "$(BIN)/pytest" --numprocesses auto --maxprocesses 8 --dist loadfile -
 BUILT := app/preflab/built/digests.json
 BUILT_FROM := $(wildcard static/*.mjs static/src/* static/src/*/* app/dataset_tools/*.py app/preflab/course/checker/*.py)
 
-.PHONY: run test test-slow bench lint programs constraints
+.PHONY: run test test-slow bench soak lint programs constraints
 
 run: .venv/made-app $(BUILT)
 	"$(BIN)/preflab" serve $(ARGS)
@@ -25,6 +25,9 @@ test-slow: .venv/made-slow $(BUILT) programs
 
 bench: .venv/made-bench $(BUILT) programs
 	"$(BIN)/python" -m tests.benchmarks $(ARGS)
+
+soak: .venv/made-bench $(BUILT) programs
+	"$(BIN)/python" -m tests.benchmarks faults
 
 lint: .venv/made-test $(BUILT)
 	"$(BIN)/ruff" check

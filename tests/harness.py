@@ -41,7 +41,7 @@ class Server:
         deadline = time.monotonic() + 120
         while self.process.poll() is None and time.monotonic() < deadline:
             try:
-                httpx.get(f"{self.url}/_stcore/health", timeout=120).raise_for_status()
+                httpx.get(f"{self.url}/_stcore/health", timeout=120, verify=False).raise_for_status()
                 return self
             except httpx.HTTPError:
                 time.sleep(0.05)

@@ -36,6 +36,10 @@ def seconds(function, *args, **kwargs):
     return time.perf_counter() - started
 
 
+def rounded(value):
+    return f"{value:,.0f}" if value >= 100 else f"{value:.3g}"
+
+
 def invented_pairs(count, seed=0):
     """TRL rows of about 2 KB, with Markdown and code, over a vocabulary with a natural spread of frequencies."""
     rng = random.Random(seed)
@@ -82,6 +86,15 @@ class Bench:
         if not folder.exists():
             self.command("import", self.file(size), "--dataset", "pairs", "--workspace", folder)
         return Workspace.open(folder)
+
+    def import_afresh(self, *arguments):
+        """The median of three imports into a new workspace. The peers' times leave out making their databases too."""
+        runs = []
+        for _ in range(3):
+            Workspace.open(folder := self.scratch()).close()
+            runs.append(self.command("import", *arguments, "--dataset", "pairs", "--workspace", folder))
+            shutil.rmtree(folder)
+        return sorted(runs)[1]
 
     def command(self, *arguments):
         """Run `preflab`, and return its wall seconds and peak megabytes."""

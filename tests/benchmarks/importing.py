@@ -3,6 +3,7 @@
 import csv
 import gzip
 import json
+import random
 import shutil
 import statistics
 import time
@@ -28,6 +29,7 @@ from preflab.store import sources
 from preflab.store.workspace import Workspace
 from tests.benchmarks.harness import Figure, invented_pairs, seconds
 from tests.harness import Server, chromium
+from tests.unit.importing.files import PNG
 
 LARGEST_COPY = 100_000  # of the pairs in other containers and layouts
 COLUMNS = ("prompt", "chosen", "rejected")
@@ -48,9 +50,11 @@ def measure(bench):
     for size in bench.sizes:
         yield from whole_import(bench, size)
         if size <= LARGEST_COPY:
-            for part in (readers, records, quarantine, page):
+            for part in (readers, quarantine, page):
                 yield from part(bench, size)
                 bench.clear_scratch()
+    yield from records(bench, min(max(bench.sizes), LARGEST_COPY))
+    yield from untuned(bench, min(max(bench.sizes), 10_000))
 
 
 def write_jsonl(path, rows):
@@ -173,6 +177,47 @@ def readers(bench, size):
         yield Figure(f"validate {name}", "Python", f"{size:,} pairs", seconds(validate_file, path), "s")
 
 
+def untuned(bench, size):
+    rng, rows, folder = random.Random(3), list(invented_pairs(size, seed=3)), bench.scratch()
+    texts = [row["chosen"] for row in rows]
+
+    def cjk(length):
+        return "".join(map(chr, rng.choices(range(0x4E00, 0x5E00), k=length)))
+
+    def picture(name):
+        (folder / name).write_bytes(PNG + rng.randbytes(50_000))
+        return name
+
+    def chat():
+        return [{"role": ("user", "assistant")[turn % 2], "content": rng.choice(texts)} for turn in range(31)]
+
+    def answered(row):
+        return {side: dialogue(row, side)[1:] for side in COLUMNS[1:]}
+
+    inputs = {
+        "31-turn chats": [answered(row) | {"prompt": chat()} for row in rows[: size // 10]],
+        "CJK": [{"prompt": cjk(60), "chosen": cjk(300), "rejected": cjk(300)} for _ in rows],
+        "images of 50 KB": [
+            {"prompt": f"Draw {n}", "chosen": picture(f"a{n}.png"), "rejected": picture(f"b{n}.png")}
+            for n in range(size // 10)
+        ],
+        "200 annotators a pair": [
+            {"prompt": row["prompt"], "a": row["chosen"], "b": row["rejected"], "winner": vote, "annotator": f"w{n}"}
+            for row in rows[: size // 100]
+            for n, vote in enumerate(rng.choices("ab", k=200))
+        ],
+        "64 candidates a prompt": [
+            {"prompt": row["prompt"], "responses": rng.sample(texts, 64), "scores": rng.choices(range(10), k=64)}
+            for row in rows[: max(1, size // 1000)]
+        ],
+    }
+    for name, content in inputs.items():
+        path = write_jsonl(bench.scratch() / "rows.jsonl", content)
+        elapsed, megabytes = bench.import_afresh(path, *(["--assets", folder] if "images" in name else []))
+        given = f"{name}: {len(content):,} rows, {path.stat().st_size / 1e6:.0f} MB"
+        yield Figure("import", "command", given, elapsed, f"s, {megabytes:.0f} MB")
+
+
 def invented_records(size):
     for number, row in enumerate(invented_pairs(size)):
         yield {
@@ -191,15 +236,18 @@ def invented_records(size):
 def records(bench, size):
     path, count = write_jsonl(bench.scratch() / "records.jsonl", invented_records(size)), f"{size:,} records"
     checks = {
-        "the importer": (json_value, violations),
+        "the importer's rules": (json_value, violations),
         "preference_record": (strict_json.loads, preference_record),
         "jsonschema": (json.loads, jsonschema.Draft202012Validator(SCHEMA).validate),
     }
-    for name, (decode, check) in checks.items():
-        with path.open() as lines:
-            elapsed = seconds(deque, map(check, map(decode, lines)), maxlen=0)
-        yield Figure("decode and check records", name, count, size / elapsed, "a second")
-    yield Figure("validate records, with duplicates", "Python", count, size / seconds(validate_file, path), "a second")
+    lines = path.read_text().splitlines()
+    rounds = [
+        [seconds(deque, map(check, map(load, lines)), maxlen=0) for load, check in checks.values()] for _ in "123"
+    ]
+    for name, times in zip(checks, zip(*rounds, strict=True), strict=True):
+        yield Figure("Decode and check a record", name, count, 1e6 * statistics.median(times) / size, "µs")
+    whole = seconds(validate_file, path)
+    yield Figure("validate: read, check and find duplicates", "Python", count, 1e6 * whole / size, "µs a record")
 
 
 def quarantine(bench, size):
