@@ -19,6 +19,7 @@ from preflab.model.names import checked_name
 from preflab.model.progress import Progress, silent
 from preflab.model.rows import Refusal, Row
 from preflab.store import quarantine
+from preflab.store.assets import ManyAssets
 from preflab.store.intake import Origin, take_in
 from preflab.store.workspace import Workspace
 
@@ -43,7 +44,8 @@ def import_file(
     workspace.require(Role.OWNER)
     report = ImportReport(dataset=checked_name(dataset_name, "A dataset's name"))
     refused = 0
-    with supply_from(Path(assets) if assets else None, workspace.assets) as supply:
+    files = ManyAssets(workspace.assets.folder)
+    with closing(files), supply_from(Path(assets) if assets else None, files) as supply:
         reading = Reading(Path(path), options or Options(), supply, name)
         mapping: dict[str, Any] = msgspec.json.decode(msgspec.json.encode(reading.options))
         if assets:
@@ -54,6 +56,7 @@ def import_file(
             for batch in chain([first], batches):
                 refused += sum(isinstance(row, Refusal) for row in batch)
                 report.survey(batch)
+                files.wait()
                 yield batch
 
         with closing(reading.batches(progress)) as batches:

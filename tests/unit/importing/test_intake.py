@@ -227,3 +227,16 @@ def test_only_an_owner_imports_or_withdraws(take, workspace, write):
         import_file(reviewer, write(TRL), "other")
     with pytest.raises(NotAllowed):
         sources.withdraw(reviewer, "d", source)
+
+
+def test_an_asset_that_cannot_be_stored_fails_the_import(take, workspace, write):
+    files = [write(PNG + bytes([n]), f"pictures/{n}.png") for n in range(60)]
+    rows = [TRL | {"chosen": a.name, "rejected": b.name} for a, b in zip(files[::2], files[1::2], strict=True)]
+    workspace.assets.folder.write_text("in the way")
+    with pytest.raises(NotADirectoryError):
+        take(rows, assets=files[0].parent)
+    assert rows_in(workspace, "pairs") == [0]
+    workspace.assets.folder.unlink()
+    assert take(rows, assets=files[0].parent).pairs == 30
+    kept = [workspace.assets.path(asset.sha256) for case in stored(workspace, "d") for asset in case.pair.assets]
+    assert [path.read_bytes() for path in kept] == [file.read_bytes() for file in files]
