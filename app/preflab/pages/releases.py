@@ -31,9 +31,9 @@ def show(workspace: Workspace, dataset_name: str) -> None:
             st.info(
                 "No releases yet. A release is a numbered folder that never changes and that a trainer loads as it is."
             )
+        _comparison(workspace, dataset, [release.manifest.number for release in releases if not release.barred])
         for release in reversed(releases):
             _release(dataset, release, is_newest=release is releases[-1])
-        _comparison(workspace, dataset, [release.manifest.number for release in releases if not release.barred])
 
 
 def _next_release(workspace: Workspace, dataset: Dataset) -> None:

@@ -29,3 +29,13 @@ def test_content_that_is_restricted_under_another_id_bars_it(workspace, cli, rel
     set_restricted(workspace, "d", 4, True)
     assert "holds pair 2, whose content" in cli("release", "d", "--again", 1, "--out", tmp_path / "out", status=1)
     assert not (tmp_path / "out").exists()
+
+
+def test_an_empty_folder_is_filled_and_not_replaced(workspace, cli, tmp_path, monkeypatch):
+    store(workspace, "d", [entry()])
+    (tmp_path / "private").mkdir(mode=0o700)
+    monkeypatch.chdir(tmp_path / "private")
+    cli("release", "d", "--out", ".", status=1)
+    cli("release", "d", "--out", ".", "--license", "MIT")
+    assert cli("verify", ".", "--json")["intact"]
+    assert (tmp_path / "private").stat().st_mode & 0o777 == 0o700
