@@ -8,6 +8,8 @@ from preflab.store.workspace import Workspace
 from tests.benchmarks.harness import Figure, seconds
 from tests.postgres import Postgres
 
+LARGEST_ON_POSTGRES = 100_000
+
 
 def measure(bench):
     for size in bench.sizes:
@@ -23,10 +25,15 @@ def measure(bench):
             yield Figure(work, "command", f"{given}, SQLite", elapsed, "s")
             yield Figure(work, "command", f"{given}, SQLite", megabytes, "MB peak")
         yield Figure("Backup file", "command", given, file.stat().st_size / 2**20, "MB")
-        with (
-            Postgres(durable=True) as postgres,
-            closing(Workspace.open(folder / "moved", postgres.database())) as moved,
-        ):
-            yield Figure("Restore", "Python", f"{given}, PostgreSQL", seconds(restore, moved, file), "s")
-            yield Figure("Backup", "Python", f"{given}, PostgreSQL", seconds(back_up, moved, folder / "moved.zip"), "s")
+        if size <= LARGEST_ON_POSTGRES:
+            yield from _on_postgres(file, f"{given}, PostgreSQL")
         bench.clear_scratch()
+
+
+def _on_postgres(file, given):
+    with (
+        Postgres(durable=True) as postgres,
+        closing(Workspace.open(file.with_name("moved"), postgres.database())) as moved,
+    ):
+        yield Figure("Restore", "Python", given, seconds(restore, moved, file), "s")
+        yield Figure("Backup", "Python", given, seconds(back_up, moved, file.with_name("moved.zip")), "s")

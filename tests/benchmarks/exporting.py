@@ -1,35 +1,40 @@
 """Every writer as a command, and one through each other interface."""
 
 import json
+from contextlib import closing
 
 from preflab.exporting.exporter import Choice, endings_for, export_file
 from preflab.exporting.formats import FORMATS
-from preflab.store.workspace import Workspace
 from tests.benchmarks.harness import Figure, invented_pairs, seconds
 from tests.harness import Server, chromium
 
-LARGEST_WORKBOOK = 100_000
+LARGEST_IN_FULL = 100_000
+EVERY_WAY = [(format, ending) for format in FORMATS for ending in endings_for(format)]
+# Each format and each kind of file once, but for xlsx: a million of these pairs are more than a sheet holds.
+EACH_ONCE = [
+    ("trl", ".jsonl"),
+    ("openai", ".jsonl.gz"),
+    ("sharegpt", ".json"),
+    ("judgments", ".parquet"),
+    ("records", ".csv"),
+]
 
 
 def measure(bench):
     for size in bench.sizes:
         folder, input = bench.scratch(), f"{size:,} pairs"
-        home = ("--workspace", folder / "workspace")  # its own, since other modules split and judge the shared one
-        elapsed, peak = bench.command("import", bench.file(size), "--dataset", "pairs", *home)
-        yield Figure("Import, to compare with", "command", input, elapsed, f"s, {peak:.0f} MB")
-        bench.command("import", _records(folder, size), "--dataset", "records", *home)
-        for format in FORMATS:
-            for ending in endings_for(format):
-                if ending != ".xlsx" or size <= LARGEST_WORKBOOK:
-                    dataset, out = "records" if format == "records" else "pairs", folder / f"out{ending}"
-                    elapsed, peak = bench.command("export", dataset, "--format", format, "--out", out, *home)
-                    yield Figure(f"Export {format} as {ending}", "command", input, elapsed, f"s, {peak:.0f} MB")
-                    out.unlink()
-        workspace = Workspace.open(folder / "workspace")
-        elapsed = seconds(export_file, workspace, "pairs", Choice("trl"), folder / "out.jsonl")
-        yield Figure("Export trl as .jsonl", "Python", input, elapsed, "s")
-        yield from _in_a_browser(workspace, input)
-        workspace.close()
+        # A record needs IDs and a reason, which the shared pairs lack.
+        bench.command("import", _records(folder, size), "--dataset", "pairs", "--workspace", folder / "records")
+        with closing(bench.workspace(size)) as workspace:
+            for format, ending in EVERY_WAY if size <= LARGEST_IN_FULL else EACH_ONCE:
+                home, out = folder / "records" if format == "records" else workspace.folder, folder / f"out{ending}"
+                elapsed, peak = bench.command("export", "pairs", "--format", format, "--out", out, "--workspace", home)
+                yield Figure(f"Export {format} as {ending}", "command", input, elapsed, f"s, {peak:.0f} MB")
+                out.unlink()
+            if size <= LARGEST_IN_FULL:
+                elapsed = seconds(export_file, workspace, "pairs", Choice("trl"), folder / "out.jsonl")
+                yield Figure("Export trl as .jsonl", "Python", input, elapsed, "s")
+                yield from _in_a_browser(workspace, input)
         bench.clear_scratch()
 
 

@@ -1,16 +1,22 @@
 """Scanning, releasing, verifying, comparing and erasing."""
 
+import shutil
+from contextlib import closing
+
 from preflab.release.writer import Request, make_release
 from preflab.store.workspace import Workspace
 from tests.benchmarks.harness import Figure, seconds
 from tests.harness import Server, chromium
 
+LARGEST_IN_FULL = 100_000  # beyond it, one release and no browser
+
 
 def measure(bench):
     for size in bench.sizes:
         folder, input = bench.scratch(), f"{size:,} pairs"
-        home = ("--workspace", folder / "workspace")  # its own, since this erases
-        bench.command("import", bench.file(size), "--dataset", "pairs", *home)
+        shared = bench.workspace(size)
+        shared.close()
+        home = ("--workspace", shutil.copytree(shared.folder, folder / "workspace"))  # since this splits and erases
         bench.command("split", "pairs", *home)
 
         def command(work, *arguments, home=home, input=input):
@@ -21,13 +27,13 @@ def measure(bench):
         yield command("Release, with its audit", "release", "pairs", "--out", folder / "first", "--license", "MIT")
         yield command("Verify", "verify", folder / "first")
         yield command("Write a release again", "release", "pairs", "--out", folder / "again", "--again", 1)
-        workspace = Workspace.open(folder / "workspace")
-        yield Figure(
-            "Release, with its audit", "Python", input, seconds(make_release, workspace, "pairs", Request()), "s"
-        )
-        yield command("Compare two releases", "compare", 1, 2, "--dataset", "pairs")
-        yield from _served(workspace, input)
-        workspace.close()
+        yield command("Compare two releases", "compare", folder / "first", folder / "again")
+        if size <= LARGEST_IN_FULL:
+            with closing(Workspace.open(folder / "workspace")) as workspace:
+                elapsed = seconds(make_release, workspace, "pairs", Request())
+                yield Figure("Release, with its audit", "Python", input, elapsed, "s")
+                yield from _served(workspace, input)
+            yield command("Find a text, and erase its pair", "erase", "pairs", "--text", "A7", "--yes")
         yield command("Erase one pair", "erase", "pairs", 1, "--yes")
         bench.clear_scratch()
 
@@ -48,4 +54,6 @@ def _served(workspace, input):
         yield Figure("Download a release", "route", input, seconds(download), "s")
         show("releases", "Download release 2")  # so that the server has imported the page
         yield Figure("List releases", "page", input, seconds(show, "releases", "Download release 2"), "s")
-        yield Figure("Scan for personal data", "page", input, seconds(show, "personal-data", "did not flag"), "s")
+        yield Figure(
+            "Scan for personal data", "page", input, seconds(show, "personal-data", "waiting to be cleared"), "s"
+        )
