@@ -74,7 +74,7 @@ def headline(report: Report) -> str:
         return f"Not enough data for agreement: no pair has two votes{_under(report)}."
     panel = report.agreement.panels[report.agreement.headline]
     sentence = (
-        f"Krippendorff's alpha{', unordered' if panel.order_from_label else ''} for {panel_name(report, panel)}: "
+        f"Krippendorff's alpha{', unordered,' if panel.order_from_label else ''} for {panel_name(report, panel)}: "
         f"{panel.alpha}, on {counted(panel.coefficients.n, 'pair')} with two votes or more "
         f"({_balance(panel.coefficients.balance)})."
     )
