@@ -1,6 +1,7 @@
 """The `preflab` command. Each module here that defines `command` is a subcommand, named like the module."""
 
 import importlib
+import io
 import json
 import pkgutil
 import sys
@@ -34,6 +35,8 @@ class _Commands(click.Group):
 
     def invoke(self, ctx: click.Context) -> Any:
         as_json = "--json" in ctx.args
+        if isinstance(sys.stdout, io.TextIOWrapper):  # a report may have letters that a Windows pipe lacks
+            sys.stdout.reconfigure(errors="backslashreplace")
         try:
             return super().invoke(ctx)
         except BrokenPipeError:

@@ -1,9 +1,11 @@
-"""A code page is only ever a guess, so a person is told of it, with words to judge it by."""
+"""A code page is only ever a guess. A doubtful one is refused, and any other told, with words to judge it by."""
 
 import re
 from itertools import islice
 
 from msgspec import Struct
+
+from preflab.model.errors import PreflabError
 
 SCRIPTS = {
     "cp1252": "Western",
@@ -22,6 +24,8 @@ SCRIPTS = {
 }
 """The code pages in which Windows saves a table."""
 
+_ENCODINGS = ("utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "utf-32", *SCRIPTS)
+_AS_LIKELY = 0.75  # of the best encoding's confidence
 _STRETCH = re.compile(r"[^\0-\x7f][^\0-\x1f]{0,30}")
 _LAST_WORD = re.compile(r"\w*\Z")
 _COMPARED = 1_000
@@ -37,6 +41,26 @@ class CodePage(Struct, frozen=True):
             f"{self.file} is not Unicode, and was read as {title_of(self.encoding)}, which gives {self.example!r}. "
             "If that is garbled, name the encoding with --encoding."
         )
+
+
+def encoding_of(sample: bytes) -> str:
+    """chardet's answer, unless another reading of the text is about as likely."""
+    import chardet  # slow to load, and only tables need it
+
+    # Plain English lines read the same in every code page, and would outvote the few lines that do not.
+    telling = b"".join(line for line in sample.splitlines(keepends=True) if not line.isascii() or 0 in line)
+    guesses = chardet.detect_all(telling, ignore_threshold=True, include_encodings=_ENCODINGS, compat_names=False)
+    likely = [
+        one["encoding"] or "utf-8" for one in guesses if one["confidence"] >= _AS_LIKELY * guesses[0]["confidence"]
+    ]
+    as_utf8 = telling.decode(errors="replace")
+    if 0 < 2 * as_utf8.count("\ufffd") < len(as_utf8) - len(as_utf8.encode("ascii", "ignore")):
+        likely.insert(0, "utf-8")  # with a few stray bytes, which a code page would explain by garbling the rest
+    if len({telling.decode(encoding, "replace") for encoding in likely}) > 1:
+        raise PreflabError(
+            f"Its encoding could be {' or '.join(likely[:3])}. Name it with --encoding, or save the file as UTF-8."
+        )
+    return likely[0]
 
 
 def title_of(encoding: str) -> str:

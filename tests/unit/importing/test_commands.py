@@ -1,7 +1,11 @@
 import hashlib
+import os
+import subprocess
+import sys
 from pathlib import Path
 
 from preflab.store import datasets
+from tests.harness import environment_of
 from tests.unit.importing.files import TRL
 
 EXAMPLES = Path(__file__).parents[3] / "examples"
@@ -52,3 +56,16 @@ def test_a_release_imports_as_its_judgments(cli, tmp_path):
     cli("release", "d", "--out", tmp_path / "release", "--license", "mit")
     done = cli("import", tmp_path / "release", "--dataset", "back", "--json")
     assert (done["format"], done["rows"], done["pairs"], done["judgments"]) == ("judgments", 40, 40, 40)
+
+
+def test_a_report_is_printed_on_a_pipe_that_lacks_its_letters(workspace, write):
+    command = [sys.executable, "-m", "preflab", "import", write(TRL), "--dataset", "чай"]
+    env = os.environ | environment_of(workspace) | {"PYTHONIOENCODING": "cp1252"}
+    assert rb"\u0447\u0430\u0439 gained 1 pair" in subprocess.check_output(command, env=env)
+
+
+def test_a_guideline_is_read_from_a_file_but_not_blanked_by_an_empty_one(cli, write):
+    cli("import", write(TRL), "--dataset", "d")
+    assert cli("configure", "d", "--guideline", write("\ufeffBe fair.\r\n", "g.md"), "--json")["guideline"] == 2
+    assert "g.md is empty" in cli("configure", "d", "--guideline", write("\n", "g.md"), status=2)
+    assert cli("configure", "d", "--guideline", write("Be fair.\n", "g.md"), "--json")["guideline"] == 2

@@ -88,9 +88,19 @@ def test_a_file_reads_as_the_clean_one(read, name):
         ("cp1252", "It’s “fine” – and costs €5"),
     ],
 )
-def test_a_table_in_a_code_page_is_read_without_flags(read, encoding, words):
-    found = read(delimited([TRL | {"chosen": words}] * 3).encode(encoding), name="t.csv")
+@pytest.mark.parametrize("english_rows", [0, 300])
+def test_a_table_in_a_code_page_is_read_without_flags(read, encoding, words, english_rows):
+    english = [TRL | {"chosen": "The river is long, and there is a small town on each side of it."}] * english_rows
+    found = read(delimited([*english, TRL | {"chosen": words}]).encode(encoding), name="t.csv")
     assert texts(found.entries[-1])[1] == words
+
+
+@pytest.mark.parametrize(
+    "data", ["prompt,chosen,rejected\n¿Cuál?,mañana,no\n".encode("cp1252"), CSV.encode() + b"Stray?,it\x92s,no\r\n"]
+)
+def test_a_doubtful_encoding_is_asked_for(read, data):
+    with pytest.raises(PreflabError, match="could be .* --encoding"):
+        read(data, name="t.csv")
 
 
 @pytest.mark.parametrize("first", ["Plain", '<meta charset="windows-1252">', "\x1b[31mred", "a +AGE- ~{ab~}"])

@@ -10,7 +10,7 @@ from msgspec import Struct
 
 from dataset_tools.errors import ContractError
 from preflab.importing import limits
-from preflab.importing.code_pages import SCRIPTS, CodePage, example_in
+from preflab.importing.code_pages import CodePage, encoding_of, example_in
 from preflab.importing.containers import table
 from preflab.importing.containers.raw import Hints, RawRow
 from preflab.importing.containers.table import Cells
@@ -22,7 +22,6 @@ from preflab.model.rows import Refusal
 _START = 200_000  # characters, in which the header and the separator are looked for
 _SAMPLE = 4 * limits.MB  # from which the encoding is recognised
 _SEPARATORS = ",;\t|"
-_ENCODINGS = ("ascii", "utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "utf-32", *SCRIPTS)
 
 
 def rows(stream: BinaryIO, name: str, hints: Hints) -> Iterator[RawRow | Refusal]:
@@ -39,13 +38,9 @@ def rows(stream: BinaryIO, name: str, hints: Hints) -> Iterator[RawRow | Refusal
 
 
 def _encoding(stream: BinaryIO, name: str, hints: Hints) -> str:
-    import chardet  # slow to load, and only tables need it
-
     sample = stream.read(_SAMPLE)
     stream.seek(0)
-    found = chardet.detect(sample, max_bytes=_SAMPLE, include_encodings=_ENCODINGS, compat_names=False)["encoding"]
-    if found is None or found == "ascii":  # neither names a code page
-        return "utf-8"
+    found = encoding_of(sample)
     if not found.startswith("utf"):
         hints.code_pages.append(CodePage(name, found, example_in(sample.decode(found, "replace"))))
     return found
