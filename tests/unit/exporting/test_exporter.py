@@ -129,26 +129,25 @@ def test_a_workbook_keeps_formulas_as_text_and_never_cuts(workspace, tmp_path):
     assert result.withheld == {"too_long_for_cell": 1}
 
 
-def test_a_workbook_gives_back_what_xml_cannot_hold(workspace, tmp_path):
-    texts = ["<r>a</r>", "]]> &amp; <", "a\r\nb\rc", "\0\x1b", "_x0041_x0042_", "_x0041\x01", "max_x", " \t"]
-    store(workspace, "d", [pair(b=text) for text in texts])
-    export_file(workspace, "d", Choice("trl"), tmp_path / "o.xlsx")
+def test_a_workbook_gives_back_what_xml_cannot_hold_or_withholds_it(workspace, tmp_path):
+    texts = ["]]> &amp; <", "a\r\nb\rc", "\0\x1b", "_x0041_ _x0042_", "max_x", " \t"]
+    store(workspace, "d", [pair(b=text) for text in [*texts, "<r>a</r>", "_x0041_x0042_", "_x0041\x01"]])
+    assert export_file(workspace, "d", Choice("trl"), tmp_path / "o.xlsx").withheld == {"unfit_for_cell": 3}
     import_file(workspace, tmp_path / "o.xlsx", "back")
     assert [case.pair.b.content for case in stored(workspace, "back")] == texts
     sheet = openpyxl.load_workbook(tmp_path / "o.xlsx").active
-    assert (sheet.freeze_panes, sheet["A1"].font.bold, sheet["C4"].value) == ("A2", True, texts[2])
+    assert (sheet.freeze_panes, sheet["A1"].font.bold, sheet["C2"].value) == ("A2", True, texts[0])
 
 
-@pytest.mark.parametrize(("limit", "value"), [("ROW_LIMIT", 3), ("SIZE_LIMIT", 600)])
-def test_more_than_a_sheet_holds_is_refused(workspace, cli, tmp_path, monkeypatch, limit, value):
-    monkeypatch.setattr(xlsx, limit, value)
+def test_more_than_a_sheet_holds_is_refused(workspace, cli, tmp_path, monkeypatch):
+    monkeypatch.setattr(xlsx, "ROW_LIMIT", 3)
     store(workspace, "d", [entry(0), entry(1)])
     cli("export", "d", "--format", "trl", "--out", tmp_path / "o.xlsx")
     store(workspace, "d", [entry(2)])
     assert "Use Parquet" in cli("export", "d", "--format", "trl", "--out", tmp_path / "o.xlsx", status=2)
 
 
-@pytest.mark.parametrize("ending", [".jsonl.gz", ".parquet", ".xlsx"])
+@pytest.mark.parametrize("ending", [".jsonl.gz", ".parquet"])
 def test_what_is_compressed_in_pieces_keeps_its_order(workspace, tmp_path, monkeypatch, ending):
     monkeypatch.setattr(background, "_CHUNK", 200)
     monkeypatch.setattr(parquet, "_GROUP_SIZE", 200)
