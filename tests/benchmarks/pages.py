@@ -2,6 +2,7 @@
 
 import statistics
 import time
+from functools import partial
 
 from preflab import api
 from preflab.importing.importer import import_file
@@ -15,7 +16,10 @@ from tests.harness import Server, chromium
 from tests.reviewer import Reviewer
 from tests.streamlit_client import page_socket, run_page
 
-SECTIONS = {"data": ["quarantine", "sources", "export", "personal-data", "releases", "log"], "team": ["guideline"]}
+SECTIONS = {
+    "data": ["quarantine", "sources", "export", "personal-data", "releases", "log", "settings"],
+    "team": ["guideline", "settings"],
+}
 SEARCHES = {
     "Search, a common word": Selection(text="print"),
     "Search, no match": Selection(text="zebra"),
@@ -47,15 +51,9 @@ def pages(workspace, label):
     with Server(workspace) as server, page_socket(server, server.client().cookies) as socket:
         for page in shell.PAGES:
             for section in ["", *SECTIONS.get(page.path, [])]:
-                query = f"dataset=pairs&section={section}"
-                run_page(socket, page.path, query)
-                yield Figure(
-                    f"Open {page.title} {section}".strip(),
-                    "page",
-                    label,
-                    median_ms(run_page, socket, page.path, query),
-                    "ms",
-                )
+                opened = partial(run_page, socket, page.path, f"dataset=pairs&section={section}")
+                assert "format: ERROR" not in opened()
+                yield Figure(f"Open {page.title} {section}".strip(), "page", label, median_ms(opened, runs=15), "ms")
 
 
 def team_at_work(bench):

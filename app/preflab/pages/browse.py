@@ -84,10 +84,11 @@ def _results(workspace: Workspace, name: str, selection: Selection) -> None:
         st.info("No pair matches. Try fewer words or filters.")
         return
     query, first = filters.query_of(selection), (len(starts) - 1) * browsing.PAGE
+    total = browsing.total(workspace, name, selection) if more else first + len(lines)
     with st.container(horizontal=True, vertical_alignment="center"):
         st.button("Previous", disabled=len(starts) == 1, on_click=_turn_to, args=[starts[:-1]])
         st.button("Next", disabled=not more, on_click=_turn_to, args=[[*starts, *(line.place for line in lines[-1:])]])
-        st.caption(f"{first + 1:,} to {first + len(lines):,}" + ("" if more else f" of {first + len(lines):,}"))
+        st.caption(f"{first + 1:,} to {first + len(lines):,}" + (f" of {total:,}" if total else ""))
         shell.link("review", "Open as a queue", dataset=name, **(query or {"queue": "all"}))
         if workspace.allows(Role.OWNER) and query:
             shell.link("review", "Adjudicate these", dataset=name, queue="adjudicate", **query)

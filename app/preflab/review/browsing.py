@@ -15,7 +15,7 @@ from preflab.review import cards, search, tickets
 from preflab.review.search import Place
 from preflab.review.subject import Subject
 from preflab.review.tickets import Purpose
-from preflab.store import accounts, activity, cases, datasets, gold, guidelines, marks, selections, sources
+from preflab.store import accounts, activity, cases, datasets, gold, guidelines, marks, selections, sources, standings
 from preflab.store.gold import Gold
 from preflab.store.selections import GOLD, RESTRICTED, Selection
 from preflab.store.workspace import Workspace
@@ -48,6 +48,16 @@ def listing(
         places = list(islice(search.find(workspace, connection, dataset, selection, after, progress), PAGE + 1))
         found = cases.load(connection, dataset, [place.id for place in places[:PAGE]])
     return [_line(workspace, dataset, *both) for both in zip(places, found, strict=False)], len(places) > PAGE
+
+
+def total(workspace: Workspace, dataset_name: str, selection: Selection) -> int | None:
+    """How many pairs match, where that is known without looking at each."""
+    dataset = datasets.find(workspace, dataset_name, Role.REVIEWER)
+    if selection != Selection(outcome=selection.outcome if workspace.allows(Role.OWNER) else ()):
+        return None
+    with workspace.read() as connection:
+        counts = standings.totals(connection, dataset).by_status
+    return sum(count for status, count in counts.items() if status in selection.outcome or not selection.outcome)
 
 
 def _line(workspace: Workspace, dataset: Dataset, place: Place, case: Case) -> Line:

@@ -67,3 +67,11 @@ def test_pages_and_queues_go_through_every_result_once(workspace, monkeypatch):
     assert [place.id for place in listed] == expected
     owner = Reviewer.named(workspace, "Olga", "d", "owner", selection={})
     assert [card["id"] for card in owner.finish(lambda card: "abstain")] == expected
+
+
+def test_a_total_is_given_only_where_it_is_known_and_tells_a_reviewer_no_outcome(workspace):
+    store(workspace, "d", [entry(0), entry(1), entry(2, labelled=False)])
+    asked = [Selection(), Selection(outcome=(Status.DECIDED,)), Selection(text="Good")]
+    assert [browsing.total(workspace, "d", selection) for selection in asked] == [3, 2, None]
+    ada = Reviewer.named(workspace, "Ada", "d").workspace
+    assert [browsing.total(ada, "d", selection) for selection in asked] == [3, None, None]
