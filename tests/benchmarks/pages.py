@@ -2,7 +2,6 @@
 
 import statistics
 import time
-from functools import partial
 
 from preflab import api
 from preflab.importing.importer import import_file
@@ -18,6 +17,7 @@ from tests.streamlit_client import page_socket, run_page
 
 SECTIONS = {
     "data": ["quarantine", "sources", "export", "personal-data", "releases", "log", "settings"],
+    "audit": ["Splits"],
     "team": ["guideline", "settings"],
 }
 SEARCHES = {
@@ -47,13 +47,25 @@ def start_to_first_pair(workspace, browser):
 
 
 def pages(workspace, label):
-    """From asking to the last element sent. The browser's own share does not depend on the data."""
-    with Server(workspace) as server, page_socket(server, server.client().cookies) as socket:
+    """From asking to the last element sent, for a visitor of whom the server has nothing cached.
+
+    The browser's own share does not depend on the data.
+    """
+
+    def opened(path, query):
+        with page_socket(server, cookies) as socket:
+            started = time.perf_counter()
+            sent = run_page(socket, path, query)
+            elapsed = time.perf_counter() - started
+        assert "format: ERROR" not in sent
+        return elapsed
+
+    with Server(workspace) as server:
+        cookies = server.client().cookies
         for page in shell.PAGES:
             for section in ["", *SECTIONS.get(page.path, [])]:
-                opened = partial(run_page, socket, page.path, f"dataset=pairs&section={section}")
-                assert "format: ERROR" not in opened()
-                yield Figure(f"Open {page.title} {section}".strip(), "page", label, median_ms(opened, runs=15), "ms")
+                taken = statistics.median(opened(page.path, f"dataset=pairs&section={section}") for _ in range(15))
+                yield Figure(f"Open {page.title} {section}".strip(), "page", label, 1000 * taken, "ms")
 
 
 def team_at_work(bench):

@@ -3,6 +3,7 @@
 import shutil
 from contextlib import closing
 
+from preflab.pages.exports import FEW
 from preflab.release.writer import Request, make_release
 from preflab.store.workspace import Workspace
 from tests.benchmarks.harness import Figure, seconds
@@ -32,13 +33,13 @@ def measure(bench):
             with closing(Workspace.open(folder / "workspace")) as workspace:
                 elapsed = seconds(make_release, workspace, "pairs", Request())
                 yield Figure("Release, with its audit", "Python", input, elapsed, "s")
-                yield from _served(workspace, input)
+                yield from _served(workspace, size, input)
             yield command("Find a text, and erase its pair", "erase", "pairs", "--text", "A7", "--yes")
         yield command("Erase one pair", "erase", "pairs", 1, "--yes")
         bench.clear_scratch()
 
 
-def _served(workspace, input):
+def _served(workspace, size, input):
     with Server(workspace) as server, chromium() as browser:
         client, page = server.client(), server.page(browser)
 
@@ -54,6 +55,8 @@ def _served(workspace, input):
         yield Figure("Download a release", "route", input, seconds(download), "s")
         show("releases", "Download release 2")  # so that the server has imported the page
         yield Figure("List releases", "page", input, seconds(show, "releases", "Download release 2"), "s")
-        yield Figure(
-            "Scan for personal data", "page", input, seconds(show, "personal-data", "waiting to be cleared"), "s"
-        )
+        if size > FEW:
+            show("personal-data", "Scan ")
+            elapsed = seconds(page.get_by_role("button", name=f"Scan {input}").click)
+            elapsed += seconds(page.get_by_text("waiting to be cleared").wait_for, timeout=0)
+            yield Figure("Scan for personal data", "page", input, elapsed, "s")

@@ -25,7 +25,7 @@ def one_criterion(connection: Connection, dataset: Dataset, asked: str | None) -
 
 
 def split_names(connection: Connection, dataset: Dataset) -> list[str]:
-    return sorted({split or UNASSIGNED for split in exports.split_sizes(connection, dataset)})
+    return sorted({split or UNASSIGNED for split in exports.splits_in_use(connection, dataset)})
 
 
 def need_choosing(splits: list[str]) -> bool:

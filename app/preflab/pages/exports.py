@@ -24,7 +24,7 @@ _START = "<script>document.querySelector('a[data-download]').click()</script>"
 
 def show(workspace: Workspace, dataset_name: str) -> None:
     dataset = datasets.find(workspace, dataset_name)
-    offered, key = offers(workspace, dataset.name, dataset.revision), f"export-{dataset.id}"
+    offered, key = offer(workspace, dataset.name), f"export-{dataset.id}"
     choices, result = st.columns(2, gap="large")
     with choices:
         choice, ending = _choose(offered)
@@ -39,15 +39,6 @@ def show(workspace: Workspace, dataset_name: str) -> None:
             _account(download)
         elif not asked:
             st.info(f"{counted(offered.pairs, 'pair')} to export. Any that are withheld will be listed here, by cause.")
-
-
-def offers(workspace: Workspace, dataset_name: str, revision: int) -> Offer:
-    """Kept until the data changes, since finding the splits reads every pair's row."""
-    if st.session_state.get("export_offer", [None])[0] != (dataset_name, revision):
-        with st.spinner("Finding the splits"):
-            st.session_state["export_offer"] = (dataset_name, revision), offer(workspace, dataset_name)
-    kept: Offer = st.session_state["export_offer"][1]
-    return kept
 
 
 def _choose(offered: Offer) -> tuple[Choice, str]:

@@ -35,18 +35,17 @@ def show(workspace: Workspace, dataset_name: str) -> None:
         "The scan does not find names, postal addresses or anything inside an image."
     )
     with errors_shown():
-        flags = clearance.still_shown(workspace, dataset.name, _scanned(workspace, dataset))
-        cleared = clearance.cleared(workspace, dataset.name)
-        if waiting := clearance.waiting(flags, cleared):
+        flags, cleared = _scanned(workspace, dataset), clearance.cleared(workspace, dataset.name)
+        if waiting := clearance.waiting(clearance.still_shown(workspace, dataset.name, flags or []), cleared):
             _flagged(workspace, dataset, waiting)
-        else:
+        elif flags is not None:
             st.success("No pair is waiting to be cleared.")
         if cleared:
             _cleared(workspace, dataset, cleared)
 
 
-def _scanned(workspace: Workspace, dataset: Dataset) -> list[Flag]:
-    """A large dataset is scanned once, and again only when asked, since each reviewer's verdict changes it."""
+def _scanned(workspace: Workspace, dataset: Dataset) -> list[Flag] | None:
+    """A large dataset is scanned only when asked, since that reads all of it. None until then."""
     with workspace.read() as connection:
         pairs = standings.totals(connection, dataset).pairs
     if pairs <= FEW:
@@ -54,13 +53,13 @@ def _scanned(workspace: Workspace, dataset: Dataset) -> list[Flag]:
     key = f"scan-{dataset.id}"
     last: _Scan | None = st.session_state.get(key)
     notice = st.empty()
-    if last and last.revision != dataset.revision and notice.button("The data has changed. Scan again"):
-        notice.empty()
-        last = None
-    if last is None or jobs.started(workspace, key):
+    words = "The data has changed. Scan again" if last else f"Scan {pairs:,} pairs"
+    if (last is None or last.revision != dataset.revision) and notice.button(words, type="primary"):
         jobs.start(workspace, key, clearance.scan, dataset.name)
+    if jobs.started(workspace, key):
+        notice.empty()
         last = st.session_state[key] = _Scan(dataset.revision, jobs.follow(workspace, key))
-    return last.flags
+    return last.flags if last else None
 
 
 def _flagged(workspace: Workspace, dataset: Dataset, waiting: list[Flag]) -> None:

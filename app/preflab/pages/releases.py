@@ -2,12 +2,13 @@
 
 import streamlit as st
 
+from preflab.exporting.exporter import offer
 from preflab.exporting.selection import UNASSIGNED
 from preflab.model import times
 from preflab.model.dataset import Dataset
 from preflab.model.wording import counted
 from preflab.pages import jobs, session, shell
-from preflab.pages.exports import offers, withheld_table
+from preflab.pages.exports import withheld_table
 from preflab.pages.text import errors_shown, plain
 from preflab.release import history, terms
 from preflab.release.comparison import compare_kept
@@ -37,7 +38,7 @@ def show(workspace: Workspace, dataset_name: str) -> None:
 
 
 def _next_release(workspace: Workspace, dataset: Dataset) -> None:
-    offered = offers(workspace, dataset.name, dataset.revision)
+    offered = offer(workspace, dataset.name)
     if offered.splits == [UNASSIGNED]:
         shell.link(
             "audit", "There are no splits yet, so every pair would be in train. Split first", dataset=dataset.name

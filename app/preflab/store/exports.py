@@ -2,19 +2,25 @@
 
 from collections.abc import Sequence
 
-from sqlalchemy import Connection, func, select
+from sqlalchemy import Connection, select
 
 from preflab.model.content import twin_key
 from preflab.model.dataset import Dataset
 from preflab.store.cases import ERASED, IN_DATASET, decode_pair
 from preflab.store.database import batches, unindexed
+from preflab.store.judgments import LIVE_SOURCES
 from preflab.store.tables import contents, pairs
 
 
-def split_sizes(connection: Connection, dataset: Dataset) -> dict[str | None, int]:
-    """How many pairs each split has. None stands for those that are in no split."""
-    query = select(pairs.c.split, func.count()).where(IN_DATASET, pairs.c.status != ERASED).group_by(pairs.c.split)
-    return dict(connection.execute(query, {"dataset": dataset.id}).all())
+def splits_in_use(connection: Connection, dataset: Dataset) -> list[str | None]:
+    """None stands for the pairs that are in no split. It takes one look-up for each, however many pairs there are."""
+    shown = (unindexed(pairs.c.source_id).in_(LIVE_SOURCES), pairs.c.status != ERASED)
+    first = select(pairs.c.split).where(pairs.c.dataset_id == dataset.id, *shown).order_by(pairs.c.split).limit(1)
+    found: list[str | None] = list(connection.scalars(first.where(pairs.c.split.is_(None))))
+    split = ""
+    while split := connection.scalar(first.where(pairs.c.split > split)):
+        found.append(split)
+    return found
 
 
 def restricted_twin_keys(connection: Connection, dataset: Dataset) -> set[bytes]:

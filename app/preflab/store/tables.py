@@ -191,6 +191,7 @@ pairs = Table(
     _need("reviews", Integer),
     _need("open", Integer),
     Index("pairs_by_status", "dataset_id", "status", "id"),
+    Index("pairs_by_split", "dataset_id", "split"),
     _index_where("pairs_open", "open = 1", "dataset_id", "id"),
     _index_where("pairs_by_lineup", "lineup IS NOT NULL", "lineup"),
 )

@@ -99,7 +99,7 @@ def test_a_table_in_a_code_page_is_read_without_flags(read, encoding, words, eng
     "data", ["prompt,chosen,rejected\n¿Cuál?,mañana,no\n".encode("cp1252"), CSV.encode() + b"Stray?,it\x92s,no\r\n"]
 )
 def test_a_doubtful_encoding_is_asked_for(read, data):
-    with pytest.raises(PreflabError, match="could be .* --encoding"):
+    with pytest.raises(PreflabError, match=r"could be .* --encoding"):
         read(data, name="t.csv")
 
 

@@ -1,4 +1,4 @@
-"""Pairs' keys move to a table of their own, which an import can fill in order."""
+"""Pairs' keys move to a table of their own, which an import can fill in order, and their splits get an index."""
 
 import sqlalchemy as sa
 from alembic import op
@@ -19,3 +19,4 @@ def upgrade() -> None:
     op.execute('INSERT INTO pair_keys SELECT dataset_id, "key", id FROM pairs ORDER BY 1, 2, 3')
     op.drop_index("pairs_by_key")
     op.drop_column("pairs", "key")
+    op.create_index("pairs_by_split", "pairs", ["dataset_id", "split"])
