@@ -73,7 +73,8 @@ class Report(Struct, kw_only=True):
 
 
 def _is_blank(content: Content | None) -> bool:
-    return content is not None and not (content if isinstance(content, str) else text_of(content)).strip()
+    text = text_of(content) if isinstance(content, list) else content
+    return text is not None and (not text or text.isspace())
 
 
 class ImportReport(Report, kw_only=True):

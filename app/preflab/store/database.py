@@ -201,25 +201,26 @@ def insert_rows(connection: Connection, table: Table, rows: Sequence[Sequence[An
     used = {c.name: values for c, values in columns if not c.nullable or values.count(None) < len(rows)}
     target = f"""{table.name} ({", ".join(f'"{name}"' for name in used)})"""
     insert = _insert_by_hundreds if connection.dialect.name == "sqlite" else _copy
-    insert(connection, target, list(zip(*used.values(), strict=True)))
+    insert(connection, target, list(used.values()))
 
 
-def _insert_by_hundreds(connection: Connection, target: str, rows: Sequence[Sequence[Any]]) -> None:
+def _insert_by_hundreds(connection: Connection, target: str, columns: list[Sequence[Any]]) -> None:
     """On a table with a trigger, SQLite keeps a journal for each statement. Two lengths keep its statements cached."""
-    marks = f"({', '.join('?' * len(rows[0]))})"
-    whole = len(rows) - len(rows) % 100
-    for size, part in ((100, rows[:whole]), (1, rows[whole:])):
-        if values := [tuple(chain.from_iterable(some)) for some in batches(part, size)]:
-            connection.exec_driver_sql(f"INSERT INTO {target} VALUES {', '.join([marks] * size)}", values)
+    width, values = len(columns), tuple(chain.from_iterable(zip(*columns, strict=True)))
+    marks, whole = f"({', '.join('?' * width)})", len(values) - len(values) % (100 * width)
+    for size, part in ((100, values[:whole]), (1, values[whole:])):
+        if part:
+            statement = f"INSERT INTO {target} VALUES {', '.join([marks] * size)}"
+            connection.exec_driver_sql(statement, list(batches(part, size * width)))
 
 
-def _copy(connection: Connection, target: str, rows: Sequence[Sequence[Any]]) -> None:
+def _copy(connection: Connection, target: str, columns: list[Sequence[Any]]) -> None:
     import psycopg
 
     cursor: Any = connection.connection.cursor()
     try:
         with cursor, cursor.copy(f"COPY {target} FROM STDIN") as copy:
-            for row in rows:
+            for row in zip(*columns, strict=True):
                 copy.write_row(row)
     except psycopg.Error as error:
         raise exc.DBAPIError.instance(f"COPY {target}", None, error, psycopg.Error) from error

@@ -1,7 +1,7 @@
 """Finding a dataset's pairs by their identity."""
 
-from collections import defaultdict
 from collections.abc import Collection
+from operator import itemgetter
 
 from sqlalchemy import Connection, bindparam, delete, exists, select
 
@@ -10,7 +10,7 @@ from preflab.store.tables import pair_keys
 from preflab.store.workspace import Workspace
 
 _MOST_WAITING = 200_000
-_TURN = 5_000
+_TURN = 10_000
 
 _OF_DATASET = pair_keys.c.dataset_id == bindparam("dataset")
 _FIND = select(pair_keys.c.pair_id, pair_keys.c.key).where(
@@ -28,10 +28,10 @@ class KeyIndex:
     def __init__(self, connection: Connection, dataset_id: int) -> None:
         self._dataset_id = dataset_id
         self._has_stored = connection.scalar(select(exists().where(_OF_DATASET)), {"dataset": dataset_id})
-        self._waiting: dict[bytes, tuple[int, ...]] = defaultdict(tuple)  # several, where only their files differ
+        self._waiting: dict[bytes, tuple[int, ...]] = {}  # several, where only their files differ
 
     def add(self, key: bytes, pair_id: int) -> None:
-        self._waiting[key] += (pair_id,)
+        self._waiting[key] = (*self._waiting.get(key, ()), pair_id)
 
     def find(self, connection: Connection, keys: Collection[bytes]) -> dict[int, bytes]:
         """The pairs that have any of these keys, each with its key."""
@@ -45,10 +45,9 @@ class KeyIndex:
         return len(self._waiting) >= _MOST_WAITING
 
     def store(self, workspace: Workspace) -> None:
-        for some in batches(sorted(self._waiting), _TURN):
-            rows = [(self._dataset_id, key, id) for key in some for id in self._waiting[key]]
+        for some in batches(sorted(self._waiting.items(), key=itemgetter(0)), _TURN):
             with workspace.stage() as connection:
-                insert_rows(connection, pair_keys, rows)
+                insert_rows(connection, pair_keys, [(self._dataset_id, key, id) for key, ids in some for id in ids])
             self._has_stored = True
         self._waiting.clear()
 
