@@ -5,7 +5,7 @@ from itertools import combinations
 
 from preflab.model.content import Candidate, Pair, Prompt
 from preflab.model.judgment import Judgment, Verdict
-from preflab.model.rows import Entry, Row
+from preflab.model.rows import Entry, Row, packed
 from preflab.store import cases, datasets
 from preflab.store.intake import Origin, take_in
 
@@ -23,10 +23,14 @@ def lineup(prompt, words):
     return [Entry(Pair(Prompt(prompt), *two), [], lineup=prompt) for two in combinations(map(Candidate, words), 2)]
 
 
+def take_rows(workspace, name, origin, batches, **settings):
+    return take_in(workspace, name, origin, map(packed, batches), **settings)
+
+
 def store(workspace, name, entries, **settings):
     """Import one row for each entry, as a source of its own."""
     origin = Origin("invented.jsonl", 0, secrets.token_hex(32), "trl", {})
-    return take_in(workspace, name, origin, [[Row(row, [entry]) for row, entry in enumerate(entries, 1)]], **settings)
+    return take_rows(workspace, name, origin, [[Row(row, [entry]) for row, entry in enumerate(entries, 1)]], **settings)
 
 
 def stored(workspace, name):

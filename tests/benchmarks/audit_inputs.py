@@ -7,7 +7,8 @@ from itertools import combinations, count, islice
 from preflab.model.content import Candidate, Pair, Prompt
 from preflab.model.judgment import Judgment, Verdict
 from preflab.model.rows import Entry, Row
-from preflab.store.intake import Origin, take_in
+from preflab.store.intake import Origin
+from tests.factories import take_rows
 from tests.unit.audit.invented import VOCABULARY, words
 
 
@@ -80,4 +81,4 @@ SHAPES = (long_chats, chinese, crowd, one_prompt, templated, small_vocabulary, f
 def store(workspace, shape, size):
     rows = (Row(number, [entry]) for number, entry in zip(count(1), shape(random.Random(0), size)))
     origin = Origin("invented.jsonl", 0, secrets.token_hex(32), "trl", {})
-    return take_in(workspace, "d", origin, iter(lambda: list(islice(rows, 500)), []))
+    return take_rows(workspace, "d", origin, iter(lambda: list(islice(rows, 500)), []))

@@ -4,26 +4,27 @@ from collections.abc import Iterator
 from contextlib import closing
 from itertools import chain
 from pathlib import Path
-from typing import Any
 
-import msgspec
+from msgspec import structs
 
+from preflab import children
 from preflab.importing import uploads
-from preflab.importing.assets import supply_from
+from preflab.importing.assets import AssetSupply
 from preflab.importing.options import Options
+from preflab.importing.portions import portions
 from preflab.importing.reading import Reading
 from preflab.importing.report import MOST_PROBLEMS, ImportReport
 from preflab.model.account import Role
 from preflab.model.dataset import Source
 from preflab.model.names import checked_name
 from preflab.model.progress import Progress, silent
-from preflab.model.rows import Refusal, Row
+from preflab.model.rows import PackedRow, Refusal
 from preflab.store import quarantine
-from preflab.store.assets import ManyAssets
 from preflab.store.intake import Origin, take_in
 from preflab.store.workspace import Workspace
 
 _COUNTS = ("rows", "accepted", "duplicates", "quarantined", "pairs", "judgments", "bytes", "sha256")
+_LARGE = 12 * 10**6  # bytes, from which it pays to start a second process that reads while this one stores
 
 
 def import_file(
@@ -43,31 +44,27 @@ def import_file(
     """
     workspace.require(Role.OWNER)
     report = ImportReport(dataset=checked_name(dataset_name, "A dataset's name"))
+    file = Reading(Path(path), options or Options(), AssetSupply(), name)
+    call = (Path(path), file.options, name, Path(assets) if assets else None, workspace.assets.folder)
     refused = 0
-    files = ManyAssets(workspace.assets.folder)
-    with closing(files), supply_from(Path(assets) if assets else None, files) as supply:
-        reading = Reading(Path(path), options or Options(), supply, name)
-        mapping: dict[str, Any] = msgspec.json.decode(msgspec.json.encode(reading.options))
-        if assets:
-            mapping["assets"] = supply.fingerprint  # so that the same file can bring them later
+    with children.yielded_by(portions, *call) if file.size >= _LARGE else closing(portions(*call)) as read:
+        last = first = next(read)  # a file that cannot be understood stops here, before its dataset is made
 
-        def listed() -> Iterator[list[Row | Refusal]]:
-            nonlocal refused
-            for batch in chain([first], batches):
-                refused += sum(isinstance(row, Refusal) for row in batch)
-                report.survey(batch)
-                files.wait()
-                yield batch
+        def listed() -> Iterator[list[PackedRow | Refusal]]:
+            nonlocal last, refused
+            for last in chain([first], read):
+                progress(*last.progress)
+                for refusal in (row for row in last.rows if isinstance(row, Refusal)):
+                    refused += 1
+                    report.list_problems(refusal)
+                yield last.rows
 
-        with closing(reading.batches(progress)) as batches:
-            first = next(batches)  # a file that cannot be understood stops here, before its dataset is made
-            origin = Origin(reading.name, reading.size, reading.sha256(), reading.format, mapping)
-            source = take_in(workspace, report.dataset, origin, listed(), progress, **reading.layouts[0].settings)
+        origin = Origin(file.name, file.size, file.sha256(), first.found.format, first.mapping)
+        source = take_in(workspace, report.dataset, origin, listed(), progress, **first.settings)
     if source.quarantined != refused:  # the file was not read again, or the store refused rows of its own
         _list_stored_problems(workspace, report, source)
-    report.format, report.columns, report.missing_assets = reading.format, reading.columns, supply.missing
-    report.code_pages = reading.code_pages
-    return msgspec.structs.replace(report, source=source.id, **{count: getattr(source, count) for count in _COUNTS})
+    counts = {count: getattr(source, count) for count in _COUNTS} | {"source": source.id, "problems": report.problems}
+    return structs.replace(report, **structs.asdict(last.found) | counts)
 
 
 def import_upload(

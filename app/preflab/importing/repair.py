@@ -14,7 +14,7 @@ from preflab.importing.options import Options
 from preflab.importing.row_reader import row_reader
 from preflab.model.dataset import Dataset, Source
 from preflab.model.errors import CheckFailed, NotFound, PreflabError
-from preflab.model.rows import Refusal, Row
+from preflab.model.rows import Refusal, Row, packed
 from preflab.store import datasets, quarantine, sources
 from preflab.store.intake import Origin, take_in
 from preflab.store.quarantine import Held
@@ -69,7 +69,7 @@ def resubmit(workspace: Workspace, dataset_name: str, row_id: int, text: str, as
     name = f"Repair of {held.refusal.file or source.name}, row {row.number}"
     mapping = source.mapping | {quarantine.REPAIRS: row_id}
     origin = Origin(name, len(data), hashlib.sha256(data).hexdigest(), source.format, mapping)
-    return take_in(workspace, dataset.name, origin, [[row]])
+    return take_in(workspace, dataset.name, origin, [packed([row])])
 
 
 def _read_again(text: str, refusal: Refusal, source: Source, supply: AssetSupply) -> Row | Refusal:

@@ -9,7 +9,7 @@ from preflab.importing.reading import Reading
 from preflab.importing.report import Report
 from preflab.model.content import identity
 from preflab.model.progress import Progress, silent
-from preflab.model.rows import Entry, Refusal
+from preflab.model.rows import Entry, Refusal, is_duplicate
 
 
 def validate_file(
@@ -52,7 +52,7 @@ class _Seen:
         for judgment in entry.judgments:
             mark = hash((pair, (judgment.swapped() if swapped else judgment).identity))
             held = self.judgments.get(mark, 0)
-            if not entry.is_duplicate(judgment, held):
+            if not is_duplicate(entry, judgment, held):
                 self.judgments[mark] = held + 1
                 adds = True
         return adds

@@ -54,6 +54,14 @@ class Pair(Struct, frozen=True, omit_defaults=True, gc=False):
         return msgspec.structs.replace(self, a=self.b, b=self.a)
 
 
+decode_pair = msgspec.json.Decoder(Pair).decode
+
+
+def encode_pair(pair: Pair) -> str:
+    """As workspaces store it."""
+    return msgspec.json.encode(pair).decode()
+
+
 def text_of(content: Content | None) -> str:
     """The words in some content, for measuring and searching: turns on their own lines, tool calls as JSON."""
     if content is None or isinstance(content, str):

@@ -1,8 +1,10 @@
 """What a file's rows become on their way to the store."""
 
+from collections.abc import Iterable
+
 from msgspec import Struct
 
-from preflab.model.content import Pair
+from preflab.model.content import Pair, decode_pair, encode_pair, identity
 from preflab.model.judgment import Judgment
 
 
@@ -16,13 +18,6 @@ class Entry(Struct, gc=False):
     restricted: bool = False
     lineup: str | None = None  # the same on neighbouring entries whose candidates are ranked together
     repeat: int | None = None  # where the file says so: how many earlier rows hold this very judgment
-
-    def is_duplicate(self, judgment: Judgment, held: int) -> bool:
-        """Whether `judgment` adds nothing to a pair that holds `held` of its identity."""
-        if self.repeat is not None:
-            return held > self.repeat
-        # In a file of unnamed votes, every vote counts.
-        return held > 0 and (self.chosen_first or judgment.annotator is not None or judgment.record_id is not None)
 
 
 class Row(Struct, gc=False):
@@ -45,3 +40,53 @@ class Refusal(Struct):
     content: str
     problems: list[Problem]
     file: str | None = None  # within a folder
+
+
+class Packed(Struct, gc=False):
+    """An `Entry` whose pair is in the form that is stored, with all that the store asks of most pairs."""
+
+    body: str
+    key: bytes
+    reversed: bool
+    model_a: str | None
+    model_b: str | None
+    has_assets: bool
+    judgments: list[Judgment]
+    chosen_first: bool
+    split: str | None
+    restricted: bool
+    lineup: str | None
+    repeat: int | None
+
+    @property
+    def pair(self) -> Pair:
+        return decode_pair(self.body)
+
+    def swapped(self) -> "Packed":
+        judgments = [judgment.swapped() for judgment in self.judgments]
+        rest = (self.chosen_first, self.split, self.restricted, self.lineup, self.repeat)
+        return _pack(Entry(self.pair.swapped(), judgments, *rest))
+
+
+PackedRow = tuple[int, list[Packed]]
+"""A row's number and its entries."""
+
+
+def _pack(entry: Entry) -> Packed:
+    pair = entry.pair
+    return Packed(
+        encode_pair(pair), *identity(pair), pair.a.model, pair.b.model, bool(pair.assets),
+        entry.judgments, entry.chosen_first, entry.split, entry.restricted, entry.lineup, entry.repeat,
+    )  # fmt: skip
+
+
+def packed(rows: Iterable[Row | Refusal]) -> list[PackedRow | Refusal]:
+    return [(row.number, [*map(_pack, row.entries)]) if isinstance(row, Row) else row for row in rows]
+
+
+def is_duplicate(entry: Entry | Packed, judgment: Judgment, held: int) -> bool:
+    """Whether an entry's `judgment` adds nothing to a pair that holds `held` of its identity."""
+    if entry.repeat is not None:
+        return held > entry.repeat
+    # In a file of unnamed votes, every vote counts.
+    return held > 0 and (entry.chosen_first or judgment.annotator is not None or judgment.record_id is not None)

@@ -3,10 +3,9 @@
 from collections.abc import Iterator, Sequence
 from typing import Any
 
-import msgspec
 from sqlalchemy import Connection, Row, bindparam, func, select
 
-from preflab.model.content import Pair
+from preflab.model.content import decode_pair
 from preflab.model.dataset import Case, Dataset
 from preflab.model.errors import NotFound
 from preflab.store import judgments
@@ -31,12 +30,6 @@ _CASES = (
 )
 _BY_ID = _CASES.where(pairs.c.id.in_(bindparam("pairs", expanding=True)))
 _AFTER = _CASES.where(pairs.c.id > bindparam("after")).limit(500)
-
-decode_pair = msgspec.json.Decoder(Pair).decode
-
-
-def encode_pair(pair: Pair) -> str:
-    return msgspec.json.encode(pair).decode()
 
 
 def _cases(connection: Connection, dataset: Dataset, rows: Sequence[Row[*tuple[Any, ...]]]) -> list[Case]:

@@ -7,12 +7,11 @@ import msgspec
 from sqlalchemy import Connection, Row, Select, delete, exc, func, select, update
 
 from preflab.model import times
-from preflab.model.content import Pair
+from preflab.model.content import Pair, decode_pair
 from preflab.model.errors import Unavailable
 from preflab.model.judgment import Note
 from preflab.model.progress import Progress
 from preflab.store import datasets, standings, tables
-from preflab.store.cases import decode_pair
 from preflab.store.database import Database, batches, unindexed, upsert
 from preflab.store.judgments import LIVE_SOURCES
 from preflab.store.tables import audits, contents, judgments, mentions, notes, pairs, quarantine, sources, tombstones

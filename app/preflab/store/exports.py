@@ -4,9 +4,9 @@ from collections.abc import Sequence
 
 from sqlalchemy import Connection, select
 
-from preflab.model.content import twin_key
+from preflab.model.content import decode_pair, twin_key
 from preflab.model.dataset import Dataset
-from preflab.store.cases import ERASED, IN_DATASET, decode_pair
+from preflab.store.cases import ERASED, IN_DATASET
 from preflab.store.database import batches, unindexed
 from preflab.store.judgments import LIVE_SOURCES
 from preflab.store.tables import contents, pairs

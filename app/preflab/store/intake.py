@@ -10,14 +10,14 @@ from sqlalchemy import Connection, bindparam, insert, select, update
 
 from preflab.model import times
 from preflab.model.account import Role
-from preflab.model.content import Candidate, Pair, assets_agree, identity, twin_key
+from preflab.model.content import Candidate, Pair, assets_agree, decode_pair, encode_pair, twin_key
 from preflab.model.dataset import Dataset, Guideline, Source, SourceState
 from preflab.model.judgment import Judgment
 from preflab.model.progress import Progress, silent
-from preflab.model.rows import Entry, Problem, Refusal, Row
+from preflab.model.rows import Packed, PackedRow, Problem, Refusal, is_duplicate
 from preflab.store import datasets, events, guidelines, judgments, quarantine, sources, standings, tables
 from preflab.store.assets import Assets
-from preflab.store.cases import ERASED, decode_pair, encode_pair
+from preflab.store.cases import ERASED
 from preflab.store.database import batches, insert_rows, next_id
 from preflab.store.pair_keys import KeyIndex
 from preflab.store.tables import contents, facets, mentions, pairs, tombstones
@@ -56,8 +56,8 @@ class _Known(Struct, gc=False):
 class _Batch:
     first_pair: int
     known: dict[bytes, list[_Known]]
-    added: list[tuple[_Known, int, Entry, int | None]] = field(default_factory=list)
-    adopted: dict[int, tuple[int, Entry]] = field(default_factory=dict)
+    added: list[tuple[_Known, int, Packed, int | None]] = field(default_factory=list)
+    adopted: dict[int, tuple[int, Packed]] = field(default_factory=dict)
     touched: set[int] = field(default_factory=set)  # this source's pairs from earlier batches
     mentions: list[dict[str, Any]] = field(default_factory=list)
     judgments: list[tuple[int, Judgment, int | None, bool]] = field(default_factory=list)
@@ -68,7 +68,7 @@ def take_in(
     workspace: Workspace,
     dataset_name: str,
     origin: Origin,
-    rows: Iterable[Sequence[Row | Refusal]],
+    rows: Iterable[Sequence[PackedRow | Refusal]],
     progress: Progress = silent,
     **settings: Any,
 ) -> Source:
@@ -144,72 +144,72 @@ class _Intake:
         self.repeated: Counter[int] = Counter()  # hashes of the judgments stored as repeats, which no history shows
         self.standings: dict[object, standings.Standing] = {}
 
-    def store(self, workspace: Workspace, rows: Sequence[Row | Refusal]) -> None:
+    def store(self, workspace: Workspace, rows: Sequence[PackedRow | Refusal]) -> None:
         """Sort out one batch, and take the writer's turn only to write it."""
         rows = [self._unless_erased(row, workspace.assets) for row in rows] if self.tombstones else rows
-        understood = [row for row in rows if isinstance(row, Row)]
-        keys = [[identity(entry.pair) for entry in row.entries] for row in understood]
+        understood = [row for row in rows if not isinstance(row, Refusal)]
         with workspace.read() as connection:
-            batch = _Batch(self.next_pair, self._look_up(connection, understood, keys))
+            batch = _Batch(self.next_pair, self._look_up(connection, [e for _, some in understood for e in some]))
         batch.refusals = [row for row in rows if isinstance(row, Refusal)]
-        for row, row_keys in zip(understood, keys, strict=True):
-            news = [
-                self._place(batch, row.number, entry, *key) for entry, key in zip(row.entries, row_keys, strict=True)
-            ]
-            self.counts["accepted" if any(news) else "duplicates"] += 1
+        for number, entries in understood:
+            is_new = False
+            for entry in entries:
+                is_new |= self._place(batch, number, entry)
+            self.counts["accepted" if is_new else "duplicates"] += 1
         self.counts["rows"] += len(rows)
         self.counts["quarantined"] += len(batch.refusals)
         self._write(workspace, batch)
         if self.keys.is_full:
             self.keys.store(workspace)
 
-    def _unless_erased(self, row: Row | Refusal, assets: Assets) -> Row | Refusal:
+    def _unless_erased(self, row: PackedRow | Refusal, assets: Assets) -> PackedRow | Refusal:
         if isinstance(row, Refusal):
             return row
-        digests = {asset.sha256 for entry in row.entries for asset in entry.pair.assets if asset.sha256}
+        number, stated = row[0], [entry.pair for entry in row[1]]
+        digests = {asset.sha256 for pair in stated for asset in pair.assets if asset.sha256}
         erased_files = [digest for digest in digests if bytes.fromhex(digest) in self.tombstones]
         for digest in erased_files:  # reading the row has just put it back
             assets.path(digest).unlink(missing_ok=True)
-        if erased_files or any(twin_key(entry.pair) in self.tombstones for entry in row.entries):
-            return Refusal(row.number, "", [_WAS_ERASED])
+        if erased_files or any(twin_key(pair) in self.tombstones for pair in stated):
+            return Refusal(number, "", [_WAS_ERASED])
         return row
 
-    def _look_up(
-        self, connection: Connection, rows: list[Row], keys: list[list[tuple[bytes, bool]]]
-    ) -> dict[bytes, list[_Known]]:
+    def _look_up(self, connection: Connection, entries: list[Packed]) -> dict[bytes, list[_Known]]:
         known: dict[bytes, list[_Known]] = defaultdict(list)
-        key_of = self.keys.find(connection, {key for row_keys in keys for key, _ in row_keys})
+        key_of = self.keys.find(connection, {entry.key for entry in entries})
         for ids in batches(sorted(key_of)):
             found = connection.execute(_BY_ID, {"pairs": ids}).all()
             histories = judgments.histories(connection, ids, self.source)
-            with_assets = any(entry.pair.assets for row in rows for entry in row.entries)
+            with_assets = any(entry.has_assets for entry in entries)
             bodies = connection.execute(select(contents).where(contents.c.pair_id.in_(ids))) if with_assets else ()
             loaded = {id: decode_pair(body) for id, body in bodies}
             for id, reverse, source, split in found:
                 known[key_of[id]].append(_Known(id, reverse, source, split, histories[id], loaded.get(id)))
         return known
 
-    def _place(self, batch: _Batch, number: int, entry: Entry, key: bytes, reverse: bool) -> bool:
+    def _place(self, batch: _Batch, number: int, entry: Packed) -> bool:
         """Put one entry in the batch, and say whether it adds anything."""
-        self.facets["model"].update((entry.pair.a.model, entry.pair.b.model))
+        self.facets["model"].update((entry.model_a, entry.model_b))
         self.facets["split"].add(entry.split)
-        for known in batch.known[key]:
-            aligned = entry if reverse == known.reversed else _swapped(entry)
+        namesakes = batch.known[entry.key]
+        for known in namesakes:
+            aligned = entry if entry.reversed == known.reversed else entry.swapped()
             if known.pair is None or assets_agree(known.pair, aligned.pair):
                 is_new = self._meet_again(batch, number, aligned, known)
                 return self._add_judgments(batch, number, aligned, known) or is_new
-        known = _Known(self.next_pair, reverse, self.source, entry.split, [], entry.pair)
+        with_assets = entry.pair if entry.has_assets else None
+        known = _Known(self.next_pair, entry.reversed, self.source, entry.split, [], with_assets)
         if entry.lineup != self.lineup[0]:
             self.lineup = (entry.lineup, known.id if entry.lineup else None)
         self.next_pair += 1
         self.counts["pairs"] += 1
-        batch.known[key].append(known)
-        self.keys.add(key, known.id)
+        namesakes.append(known)
+        self.keys.add(entry.key, known.id)
         batch.added.append((known, number, entry, self.lineup[1]))
         self._add_judgments(batch, number, entry, known)
         return True
 
-    def _meet_again(self, batch: _Batch, number: int, entry: Entry, known: _Known) -> bool:
+    def _meet_again(self, batch: _Batch, number: int, entry: Packed, known: _Known) -> bool:
         """Note what an entry says of a pair that is already stored, and say whether that is new to the dataset."""
         if known.source != self.source and known.source not in self.live:
             # Taking over a withdrawn pair brings back what reviewers said about it.
@@ -227,7 +227,7 @@ class _Intake:
             batch.mentions.append(place | {"restricted": entry.restricted, "body": fuller and encode_pair(fuller)})
         return fuller is not None
 
-    def _add_judgments(self, batch: _Batch, number: int, entry: Entry, known: _Known) -> bool:
+    def _add_judgments(self, batch: _Batch, number: int, entry: Packed, known: _Known) -> bool:
         added = 0
         for judgment in entry.judgments:
             self.criteria.add(judgment.criterion)
@@ -240,18 +240,18 @@ class _Intake:
         self.counts["judgments"] += added
         return added > 0
 
-    def _is_duplicate(self, batch: _Batch, number: int, entry: Entry, known: _Known, judgment: Judgment) -> bool:
+    def _is_duplicate(self, batch: _Batch, number: int, entry: Packed, known: _Known, judgment: Judgment) -> bool:
         """A duplicate of another source's judgment is stored too, out of sight, in case that source is withdrawn."""
         if known.held is None:
             known.held = defaultdict(Counter)
             for earlier in known.history:
                 known.held[earlier.identity][earlier.source] += 1
         held = known.held[judgment.identity]
-        if not entry.is_duplicate(judgment, held.total()) and self.earlier_readings.isdisjoint(held):
+        if not is_duplicate(entry, judgment, held.total()) and self.earlier_readings.isdisjoint(held):
             held[self.source] += 1
             return False
         mark = hash((known.id, judgment.identity))
-        if not entry.is_duplicate(judgment, held[None] + held[self.source] + self.repeated[mark]):
+        if not is_duplicate(entry, judgment, held[None] + held[self.source] + self.repeated[mark]):
             self.repeated[mark] += 1
             batch.judgments.append((known.id, judgment, number, True))
         return True
@@ -272,9 +272,9 @@ class _Intake:
             moves[self.source, standing] += 1
             rows.append((
                 known.id, self.dataset.id, self.source, number, known.reversed, entry.chosen_first,
-                entry.pair.a.model, entry.pair.b.model, entry.split, lineup, entry.restricted, *standing,
+                entry.model_a, entry.model_b, entry.split, lineup, entry.restricted, *standing,
             ))  # fmt: skip
-            bodies.append((known.id, encode_pair(entry.pair)))
+            bodies.append((known.id, entry.body))
         with workspace.stage() as connection:
             insert_rows(connection, pairs, rows)
             insert_rows(connection, contents, bodies)
@@ -290,12 +290,12 @@ class _Intake:
             with workspace.write() as connection:
                 standings.refresh(connection, self.dataset, some, self.source)
 
-    def _adopt(self, connection: Connection, adopted: dict[int, tuple[int, Entry]]) -> None:
+    def _adopt(self, connection: Connection, adopted: dict[int, tuple[int, Packed]]) -> None:
         standings.rehome(connection, {id: (self.source, number) for id, (number, _) in adopted.items()})
         entries = [(id, entry) for id, (_, entry) in adopted.items()]
         placed = [{"pair": id, "split": entry.split, "chosen_first": entry.chosen_first} for id, entry in entries]
         connection.execute(update(pairs).where(pairs.c.id == bindparam("pair")), placed)
-        bodies = [{"pair": id, "body": encode_pair(entry.pair)} for id, entry in entries]
+        bodies = [{"pair": id, "body": entry.body} for id, entry in entries]
         connection.execute(update(contents).where(contents.c.pair_id == bindparam("pair")), bodies)
         restricted = [id for id, entry in entries if entry.restricted]
         connection.execute(update(pairs).where(pairs.c.id.in_(restricted)).values(restricted=True))
@@ -309,10 +309,6 @@ class _Intake:
         if settings:
             datasets.change(connection, self.dataset, **settings)
         datasets.touch(connection, self.dataset.id)
-
-
-def _swapped(entry: Entry) -> Entry:
-    return structs.replace(entry, pair=entry.pair.swapped(), judgments=[j.swapped() for j in entry.judgments])
 
 
 def _with_supplied_assets(stored: Pair, given: Pair) -> Pair | None:

@@ -7,7 +7,7 @@ import msgspec
 from msgspec import Meta, Struct
 from sqlalchemy import ColumnElement, Connection, Select, exists, func, select
 
-from preflab.model.content import Pair, text_of
+from preflab.model.content import Pair, decode_pair, text_of
 from preflab.model.dataset import Dataset, SourceState
 from preflab.model.judgment import Tier
 from preflab.model.names import NAME_LIMIT
@@ -93,7 +93,7 @@ def scan(
             query.where(pairs.c.id > after, pairs.c.id <= end).order_by(pairs.c.id).limit(_ROWS)
         ).all()
         after = rows[-1][0] if len(rows) == _ROWS else end
-        ids = [row[0] for row in rows if not words or _holds(cases.decode_pair(row[1]), words)]
+        ids = [row[0] for row in rows if not words or _holds(decode_pair(row[1]), words)]
         yield ids, (after - first + 1) / (last - first + 1)
 
 

@@ -5,11 +5,11 @@ from collections.abc import Iterator, Mapping, Sequence
 
 from sqlalchemy import Connection, bindparam, select, update
 
-from preflab.model.content import Pair
+from preflab.model.content import Pair, decode_pair
 from preflab.model.dataset import Dataset
 from preflab.model.progress import Progress, silent
 from preflab.store import standings
-from preflab.store.cases import IN_DATASET, decode_pair, first_id
+from preflab.store.cases import IN_DATASET, first_id
 from preflab.store.database import upsert
 from preflab.store.id_lists import listed
 from preflab.store.judgments import LIVE_SOURCES

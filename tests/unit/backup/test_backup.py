@@ -14,10 +14,10 @@ from preflab.model.rows import Row
 from preflab.people import signin
 from preflab.release.erasure import erase
 from preflab.store import events, schema, tables
-from preflab.store.intake import Origin, take_in
+from preflab.store.intake import Origin
 from preflab.store.workspace import Workspace
 from tests import lived_in
-from tests.factories import entry, store, stored
+from tests.factories import entry, store, stored, take_rows
 from tests.next_version import NEXT, migrations_with
 from tests.reviewer import Reviewer, acting_as
 
@@ -96,7 +96,7 @@ def test_an_import_that_was_under_way_is_not_half_restored(small, file):
         yield [Row(2, [entry(8)])]
 
     before = rows(small)
-    take_in(small, "d", Origin("more.jsonl", 0, "0", "trl", {}), batches())
+    take_rows(small, "d", Origin("more.jsonl", 0, "0", "trl", {}), batches())
     with restored(file) as copy:
         assert [rows(copy)[name] for name in ("pairs", "judgments")] == [before["pairs"], before["judgments"]]
 

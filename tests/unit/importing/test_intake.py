@@ -17,8 +17,8 @@ from preflab.model.errors import NotAllowed, NotFound, PreflabError
 from preflab.model.judgment import Judgment, Note, Tier, Verdict
 from preflab.model.rows import Row
 from preflab.store import datasets, pair_keys, sources, standings, tables
-from preflab.store.intake import Origin, take_in
-from tests.factories import entry, store, stored
+from preflab.store.intake import Origin
+from tests.factories import entry, store, stored, take_rows
 from tests.unit.importing.files import PNG, RECORD, TRL, numbered, verdicts
 
 pytestmark = pytest.mark.both_databases
@@ -88,7 +88,7 @@ def test_votes_without_an_annotator_are_not_one_person(take, workspace):
 def test_a_pair_that_comes_up_again_in_a_later_batch(workspace, monkeypatch, keys_in_memory):
     monkeypatch.setattr(pair_keys, "_MOST_WAITING", keys_in_memory)
     batches = [[Row(row, [entry(judgments=[Judgment(verdict)])])] for row, verdict in enumerate([Verdict.A, Verdict.B])]
-    assert take_in(workspace, "d", ORIGIN, batches).pairs == 1
+    assert take_rows(workspace, "d", ORIGIN, batches).pairs == 1
     assert statuses(workspace) == ["disputed"]
 
 
@@ -100,14 +100,14 @@ def test_a_failed_import_leaves_no_key_for_the_next_pair_with_its_id(workspace, 
     monkeypatch.setattr(pair_keys, "_MOST_WAITING", 1)
     store(workspace, "d", [entry(0)])
     with pytest.raises(PreflabError, match="cut short"):
-        take_in(workspace, "d", ORIGIN, cut_short())
+        take_rows(workspace, "d", ORIGIN, cut_short())
     store(workspace, "d", [entry(2)])
     assert store(workspace, "d", [entry(0), entry(1), entry(2)]).pairs == 1
 
 
 def test_a_duplicate_repeated_across_batches_counts_once_when_the_first_source_goes(take, workspace):
     first = take({"prompt": "Question 0", "chosen": "Good 0", "rejected": "Bad 0"})
-    assert take_in(workspace, "d", ORIGIN, [[Row(1, [entry()])], [Row(2, [entry()])]]).duplicates == 2
+    assert take_rows(workspace, "d", ORIGIN, [[Row(1, [entry()])], [Row(2, [entry()])]]).duplicates == 2
     assert verdicts(stored(workspace, "d")[0]) == ["a"]
     sources.withdraw(workspace, "d", first.source)
     assert verdicts(stored(workspace, "d")[0]) == ["a"]
@@ -157,7 +157,7 @@ def test_nothing_is_seen_until_everything_is_and_others_can_write_meanwhile(take
         assert len(statuses(workspace)) == 1
         yield [Row(2, [entry(2)])]
 
-    take_in(workspace, "d", ORIGIN, batches())
+    take_rows(workspace, "d", ORIGIN, batches())
     assert len(statuses(workspace)) == 3
 
 

@@ -10,8 +10,8 @@ from preflab.model.account import Role
 from preflab.model.judgment import Judgment, Verdict
 from preflab.model.rows import Row
 from preflab.store import accounts, tables
-from preflab.store.intake import Origin, take_in
-from tests.factories import entry, store, stored
+from preflab.store.intake import Origin
+from tests.factories import entry, store, stored, take_rows
 
 APPEND_ONLY = {"judgments": "verdict", "retractions": "created_at", "rankings": "ranks", "events": "actor"}
 
@@ -61,7 +61,7 @@ def test_only_an_import_that_was_never_published_loses_its_judgments(filled):
 
     before = rows(filled)
     with pytest.raises(KeyboardInterrupt):
-        take_in(filled, "d", Origin("cut.jsonl", 0, "0", "trl", {}), batches())
+        take_rows(filled, "d", Origin("cut.jsonl", 0, "0", "trl", {}), batches())
     assert rows(filled) == before
     assert len(stored(filled, "d")) == 2
 

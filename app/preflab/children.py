@@ -1,0 +1,79 @@
+"""Calls a function in a child process, and hears what it sends back. Function, arguments and messages must pickle.
+
+`multiprocessing` would run the caller's own script again, or fork a process that has threads.
+"""
+
+import os
+import pickle
+import subprocess
+import sys
+from collections.abc import Callable, Iterable, Iterator
+from contextlib import AbstractContextManager, contextmanager, suppress
+from typing import IO, Any, TypeVar
+
+from preflab import logs, process
+from preflab.model.errors import PreflabError
+
+Message = TypeVar("Message")
+Send = Callable[[Any], None]
+
+
+@contextmanager
+def sent_by(function: Callable[..., None], *args: Any) -> Iterator[Iterator[Any]]:
+    """Calls `function(send, *args)`. Its `PreflabError` or `OSError` is raised here.
+
+    If the caller leaves early, the child ends when it next sends.
+    """
+    command, env = [sys.executable, "-P", "-m", __name__], os.environ | {"PYTHONPATH": os.pathsep.join(sys.path)}
+    with subprocess.Popen(command, stdin=subprocess.PIPE, stdout=subprocess.PIPE, env=env) as child:
+        assert child.stdin and child.stdout
+        with child.stdin:
+            pickle.dump((function, args), child.stdin)
+        yield _heard(child.stdout)
+
+
+def yielded_by(generate: Callable[..., Iterable[Message]], *args: Any) -> AbstractContextManager[Iterator[Message]]:
+    """The child makes the next item while the caller works on the last."""
+    return sent_by(_send_each, generate, *args)
+
+
+def _send_each(send: Send, generate: Callable[..., Iterable[Any]], *args: Any) -> None:
+    for item in generate(*args):
+        send(item)
+
+
+def _heard(replies: IO[bytes]) -> Iterator[Any]:
+    """Only a child that says so has finished."""
+    while True:
+        try:
+            goes_on, value = pickle.load(replies)
+        except (EOFError, pickle.UnpicklingError):
+            raise PreflabError("The work stopped unexpectedly. The log has the cause.") from None
+        if goes_on:
+            yield value
+        elif value:
+            raise value
+        else:
+            return
+
+
+def _work(calls: IO[bytes], replies: IO[bytes]) -> None:
+    def reply(goes_on: bool, value: object) -> None:
+        replies.write(pickle.dumps((goes_on, value), pickle.HIGHEST_PROTOCOL))
+        replies.flush()
+
+    function, args = pickle.load(calls)
+    try:
+        function(lambda message: reply(True, message), *args)
+    except (PreflabError, OSError) as error:
+        reply(False, error)
+    else:
+        reply(False, None)
+
+
+if __name__ == "__main__":
+    logs.start()
+    process.work_in_bulk()
+    replies, sys.stdout = sys.stdout.buffer, sys.stderr  # a library that prints must not write into the replies
+    with suppress(BrokenPipeError, KeyboardInterrupt), replies:  # the parent has gone, or is going
+        _work(sys.stdin.buffer, replies)
