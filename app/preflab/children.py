@@ -12,20 +12,23 @@ from contextlib import AbstractContextManager, contextmanager, suppress
 from typing import IO, Any, TypeVar
 
 from preflab import logs, process
+from preflab.background import in_background
 from preflab.model.errors import PreflabError
 
 Message = TypeVar("Message")
 Send = Callable[[Any], None]
+
+_AHEAD = 4  # messages, so that neither process waits whenever the other pauses
 
 
 @contextmanager
 def sent_by(function: Callable[..., None], *args: Any) -> Iterator[Iterator[Any]]:
     """Calls `function(send, *args)`. Its `PreflabError` or `OSError` is raised here.
 
-    If the caller leaves early, the child ends when it next sends.
+    If the caller leaves early, the child ends within a few messages.
     """
     command, env = [sys.executable, "-P", "-m", __name__], os.environ | {"PYTHONPATH": os.pathsep.join(sys.path)}
-    with subprocess.Popen(command, stdin=subprocess.PIPE, stdout=subprocess.PIPE, env=env) as child:
+    with subprocess.Popen(command, stdin=subprocess.PIPE, stdout=subprocess.PIPE, env=env, pipesize=2**20) as child:
         assert child.stdin and child.stdout
         with child.stdin:
             pickle.dump((function, args), child.stdin)
@@ -58,17 +61,21 @@ def _heard(replies: IO[bytes]) -> Iterator[Any]:
 
 
 def _work(calls: IO[bytes], replies: IO[bytes]) -> None:
-    def reply(goes_on: bool, value: object) -> None:
-        replies.write(pickle.dumps((goes_on, value), pickle.HIGHEST_PROTOCOL))
+    def write(data: bytes) -> None:
+        replies.write(data)
         replies.flush()
 
+    def reply(goes_on: bool, value: object) -> None:
+        hand_over(pickle.dumps((goes_on, value), pickle.HIGHEST_PROTOCOL))
+
     function, args = pickle.load(calls)
-    try:
-        function(lambda message: reply(True, message), *args)
-    except (PreflabError, OSError) as error:
-        reply(False, error)
-    else:
-        reply(False, None)
+    with in_background(write, _AHEAD) as hand_over:
+        try:
+            function(lambda message: reply(True, message), *args)
+        except (PreflabError, OSError) as error:
+            reply(False, error)
+        else:
+            reply(False, None)
 
 
 if __name__ == "__main__":

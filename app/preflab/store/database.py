@@ -168,7 +168,7 @@ def _sqlite_engine(url: URL) -> Engine:
 
 def _refuse_nul(rows: Sequence[Sequence[Any]]) -> None:
     """SQLite could hold it, but the workspace could then never move to PostgreSQL. Free text is stored escaped."""
-    if any("\0" in value for value in filter(str.__instancecheck__, chain.from_iterable(rows))):
+    if any("\0" in "".join(filter(str.__instancecheck__, row)) for row in rows):
         raise PreflabError(_UNFIT_VALUE)
 
 

@@ -7,8 +7,9 @@ import time
 import openpyxl
 import pytest
 
+from preflab import background
 from preflab.exporting import downloads
-from preflab.exporting.containers import background, parquet, xlsx
+from preflab.exporting.containers import parquet, xlsx
 from preflab.exporting.drafts import whole_export
 from preflab.exporting.exporter import Choice, endings_for, export_file
 from preflab.exporting.formats import FORMATS

@@ -53,7 +53,7 @@ def test_a_reader_that_dies_is_not_taken_for_the_end_of_the_file(workspace, writ
                 os.kill(child.pid, signal.SIGKILL)
 
     with pytest.raises(PreflabError, match="stopped unexpectedly"):
-        import_file(workspace, write(numbered(8100)), "d", progress=kill_reader)
+        import_file(workspace, write(numbered(20_000)), "d", progress=kill_reader)
     with pytest.raises(NotFound):
         datasets.find(workspace, "d")
 

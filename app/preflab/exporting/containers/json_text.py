@@ -8,7 +8,7 @@ from pathlib import Path
 
 import msgspec
 
-from preflab.exporting.containers.background import chunks_in_background
+from preflab.background import chunks_in_background
 from preflab.exporting.table import Columns, Container, Row, WriteRows
 
 _BUFFER = 1 << 20

@@ -9,7 +9,7 @@ from typing import Any
 
 import msgspec
 
-from preflab.exporting.containers.background import in_background
+from preflab.background import in_background
 from preflab.exporting.table import Columns, Container, Nested, Row, WriteRows
 
 _GROUP_SIZE = 8 << 20  # in bytes, since a row may be a line or hold pictures

@@ -1,5 +1,6 @@
-"""Compressing takes as long as all the rest of an export, and needs no interpreter, so it is given another thread."""
+"""Compressing, and waiting on a pipe, need no interpreter, so they are given another thread."""
 
+from collections import deque
 from collections.abc import Callable, Iterator
 from concurrent.futures import Future, ThreadPoolExecutor
 from contextlib import contextmanager
@@ -11,21 +12,21 @@ _CHUNK = 4 << 20
 
 
 @contextmanager
-def in_background(write: Callable[[Piece], object]) -> Iterator[Callable[[Piece], None]]:
-    """Pieces are written in order, and only one waits in memory."""
-    writing: list[Future[object]] = []
+def in_background(write: Callable[[Piece], object], most: int = 1) -> Iterator[Callable[[Piece], None]]:
+    """Pieces are written in order, and only `most` wait in memory."""
+    writing: deque[Future[object]] = deque()
 
     def hand_over(piece: Piece) -> None:
-        finish()
+        finish(leaving=most - 1)
         writing.append(thread.submit(write, piece))
 
-    def finish() -> None:
-        if writing:
-            writing.pop().result()
+    def finish(leaving: int) -> None:
+        while len(writing) > leaving:
+            writing.popleft().result()
 
     with ThreadPoolExecutor(1) as thread:
         yield hand_over
-        finish()
+        finish(leaving=0)
 
 
 @contextmanager
