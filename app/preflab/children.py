@@ -41,6 +41,8 @@ def yielded_by(generate: Callable[..., Iterable[Message]], *args: Any) -> Abstra
 
 
 def _send_each(send: Send, generate: Callable[..., Iterable[Any]], *args: Any) -> None:
+    if sys.platform != "win32":
+        os.nice(5)  # on a busy machine, people who are waiting come first
     for item in generate(*args):
         send(item)
 

@@ -65,6 +65,7 @@ _AWAITED = (
 _PRESENT = select(desks.c.account_id).where(
     desks.c.dataset_id == bindparam("dataset"), desks.c.expires_at > bindparam("now")
 )
+_OPEN_DESKS = select(func.count()).where(desks.c.expires_at > bindparam("now"))
 _GRANTED = (
     select(grants.c.account_id)
     .join(accounts)
@@ -133,6 +134,11 @@ class Seat:
     def skip(self, id: int, time: str) -> None:
         finish(self.connection, [(self.account_id, id)])
         insert_rows(self.connection, claims, [(id, self.account_id, self.dataset.id, "", time)])
+
+
+def open_desks(connection: Connection) -> int:
+    """How many people are reviewing now, in any dataset."""
+    return connection.execute(_OPEN_DESKS, {"now": times.now()}).scalar_one()
 
 
 def finish(connection: Connection, turns: Sequence[tuple[int, int]]) -> None:

@@ -19,6 +19,7 @@ from preflab.store import datasets, events, guidelines, judgments, quarantine, s
 from preflab.store.assets import Assets
 from preflab.store.cases import ERASED
 from preflab.store.database import batches, insert_rows, next_id
+from preflab.store.pacing import giving_way
 from preflab.store.pair_keys import KeyIndex
 from preflab.store.tables import contents, facets, mentions, pairs, tombstones
 from preflab.store.workspace import Workspace
@@ -93,7 +94,7 @@ def take_in(
             readings = {source.id for source in same_bytes if quarantine.REPAIRS not in source.mapping}
             intake = _Intake(connection, dataset, origin, readings)
         try:
-            for batch in rows:
+            for batch in giving_way(workspace, rows):
                 intake.store(workspace, batch)
             intake.keys.store(workspace)
             if intake.counts["pairs"] + intake.counts["rows"] >= _MANY:

@@ -4,7 +4,10 @@ from contextlib import closing
 
 from sqlalchemy import event
 
+from preflab.store.pacing import giving_way
 from preflab.store.workspace import Workspace
+from tests.factories import entry, store
+from tests.reviewer import Reviewer
 
 
 def test_a_process_that_writes_batch_after_batch_lets_a_waiting_reviewer_in(workspace):
@@ -25,3 +28,13 @@ def test_a_process_that_writes_batch_after_batch_lets_a_waiting_reviewer_in(work
             turns.append("next batch")
         saving.join()
     assert turns == ["verdict", "next batch"]
+
+
+def test_batches_come_in_pieces_only_while_a_crowd_is_reviewing(workspace):
+    store(workspace, "d", map(entry, range(10)))
+    work, sizes = [list(range(600))], []
+    for number in range(5):
+        sizes.append(list(map(len, giving_way(workspace, work))))
+        Reviewer.named(workspace, f"Reviewer {number}", "d").deal()
+    assert sizes == [[600]] * 5
+    assert list(giving_way(workspace, work)) == [work[0][:250], work[0][250:500], work[0][500:]]
