@@ -28,11 +28,21 @@ def sent_by(function: Callable[..., None], *args: Any) -> Iterator[Iterator[Any]
     If the caller leaves early, the child ends within a few messages.
     """
     command, env = [sys.executable, "-P", "-m", __name__], os.environ | {"PYTHONPATH": os.pathsep.join(sys.path)}
-    with subprocess.Popen(command, stdin=subprocess.PIPE, stdout=subprocess.PIPE, env=env, pipesize=2**20) as child:
+    with subprocess.Popen(command, stdin=subprocess.PIPE, stdout=subprocess.PIPE, env=env) as child:
         assert child.stdin and child.stdout
+        _widen(child.stdout)
         with child.stdin:
             pickle.dump((function, args), child.stdin)
         yield _heard(child.stdout)
+
+
+def _widen(pipe: IO[bytes]) -> None:
+    """Through the usual 64 KB, a batch of rows would wake each process sixty times."""
+    if sys.platform == "linux":
+        import fcntl
+
+        with suppress(PermissionError):  # the system has a lower limit
+            fcntl.fcntl(pipe, fcntl.F_SETPIPE_SZ, 2**20)
 
 
 def yielded_by(generate: Callable[..., Iterable[Message]], *args: Any) -> AbstractContextManager[Iterator[Message]]:

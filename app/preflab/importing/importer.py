@@ -19,7 +19,7 @@ from preflab.model.dataset import Source
 from preflab.model.names import checked_name
 from preflab.model.progress import Progress, silent
 from preflab.model.rows import PackedRow, Refusal
-from preflab.store import quarantine
+from preflab.store import erasure, quarantine
 from preflab.store.intake import Origin, take_in
 from preflab.store.workspace import Workspace
 
@@ -45,26 +45,30 @@ def import_file(
     workspace.require(Role.OWNER)
     report = ImportReport(dataset=checked_name(dataset_name, "A dataset's name"))
     file = Reading(Path(path), options or Options(), AssetSupply(), name)
-    call = (Path(path), file.options, name, Path(assets) if assets else None, workspace.assets.folder)
+    with workspace.read() as connection:
+        tombstones = erasure.buried(connection)
+    call = (Path(path), file.options, name, Path(assets) if assets else None, workspace.assets.folder, tombstones)
     refused = 0
     with children.yielded_by(portions, *call) if file.size >= _LARGE else closing(portions(*call)) as read:
-        last = first = next(read)  # a file that cannot be understood stops here, before its dataset is made
+        first = next(read)  # a file that cannot be understood stops here, before its dataset is made
+        found = structs.replace(first.found, blank=0, identical=0)  # all there is of a file that is not read again
 
         def listed() -> Iterator[list[PackedRow | Refusal]]:
-            nonlocal last, refused
-            for last in chain([first], read):
-                progress(*last.progress)
-                for refusal in (row for row in last.rows if isinstance(row, Refusal)):
+            nonlocal found, refused
+            for portion in chain([first], read):
+                found = portion.found
+                progress(*portion.progress)
+                for refusal in (row for row in portion.rows if isinstance(row, Refusal)):
                     refused += 1
                     report.list_problems(refusal)
-                yield last.rows
+                yield portion.rows
 
         origin = Origin(file.name, file.size, file.sha256(), first.found.format, first.mapping)
         source = take_in(workspace, report.dataset, origin, listed(), progress, **first.settings)
     if source.quarantined != refused:  # the file was not read again, or the store refused rows of its own
         _list_stored_problems(workspace, report, source)
     counts = {count: getattr(source, count) for count in _COUNTS} | {"source": source.id, "problems": report.problems}
-    return structs.replace(report, **structs.asdict(last.found) | counts)
+    return structs.replace(report, **structs.asdict(found) | counts)
 
 
 def import_upload(

@@ -27,10 +27,10 @@ class Portion(Struct):
 
 
 def portions(
-    path: Path, options: Options, name: str | None, assets: Path | None, kept_in: Path
+    path: Path, options: Options, name: str | None, assets: Path | None, kept_in: Path, tombstones: set[bytes]
 ) -> Generator[Portion, None, None]:
     found, progress = Report(), []
-    with closing(ManyAssets(kept_in)) as files, supply_from(assets, files) as supply:
+    with closing(ManyAssets(kept_in, tombstones)) as files, supply_from(assets, files) as supply:
         reading = Reading(path, options, supply, name)
         mapping: dict[str, Any] = msgspec.json.decode(msgspec.json.encode(options))
         if assets:

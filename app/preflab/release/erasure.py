@@ -78,7 +78,7 @@ def erase(
         progress(0.7, "Removing files")
         _remove_files(workspace, plan, holding)
         with workspace.write() as connection:
-            erasure.bury(connection, plan.tombstones | set(map(bytes.fromhex, plan.assets)))
+            erasure.bury(connection, plan.tombstones)
             erasure.erase_quarantined(connection, sorted(plan.quarantined))
             for id, ids in doomed.items():
                 erasure.erase_pairs(connection, id, ids)

@@ -35,7 +35,7 @@ def plan_for(
     any_withdrawn = False
     for stored in erasure.every_pair(connection, None, part_of(progress, 0, 0.25)):
         any_withdrawn |= not stored.is_live
-        if stored.id in withdrawn or twin_key(stored.pair) in plan.tombstones:
+        if (stored.id in withdrawn and not stored.is_live) or _is_buried(stored, plan):
             plan.doomed.append(stored)
 
     ids, pairs = {stored.id for stored in plan.doomed}, [stored.pair for stored in plan.doomed]
@@ -68,7 +68,13 @@ def plan_for(
                 in_use.update(asset.sha256 for asset in stored.pair.assets)
     digests = (asset.sha256 for stored in plan.doomed for asset in stored.pair.assets)
     plan.assets = {digest for digest in digests if digest and digest not in in_use}
+    barred = (stored.pair for stored in plan.doomed if stored.id not in withdrawn or _is_buried(stored, plan))
+    plan.tombstones |= set(map(bytes.fromhex, plan.assets & {a.sha256 or "" for pair in barred for a in pair.assets}))
     return plan
+
+
+def _is_buried(stored: Stored, plan: Plan) -> bool:
+    return twin_key(stored.pair) in plan.tombstones
 
 
 def _with_and_without_files(pair: Pair) -> Iterator[Pair]:

@@ -2,17 +2,20 @@
 
 import re
 import unicodedata
-from collections.abc import Iterator
+from collections.abc import Collection, Iterator
 from typing import Literal
 
+import msgspec
 from msgspec import Struct
 from sqlalchemy import Connection
 
+from preflab.model.content import Pair
 from preflab.model.errors import PreflabError
+from preflab.model.judgment import Note
 from preflab.model.progress import Progress, part_of, silent
 from preflab.model.wording import counted
 from preflab.release.terms import checked_statement
-from preflab.release.traces import text_in, text_noted, unescaped
+from preflab.release.traces import unescaped
 from preflab.store import datasets, erasure, sources
 from preflab.store.workspace import Workspace
 
@@ -21,6 +24,7 @@ Place = Literal["pair", "withdrawn pair", "quarantined row"]
 SHORTEST = 2  # letters or digits, as in a Chinese name
 _EXCERPTS = 5  # from each kind of place
 _AROUND = 40
+_STRUCTURE = ("role", "type", "model", "sha256", "media_type")  # or a name such as Claude would match whole datasets
 _IN_A_WORD = r"[0-9A-Za-z\u00c0-\u052f]"  # Latin, Greek and Cyrillic; many other scripts put no space after a name
 
 
@@ -46,7 +50,7 @@ def search(workspace: Workspace, dataset_name: str, text: str, progress: Progres
     # The IDs of an import that is under way can be given out again.
     with sources.one_at_a_time(workspace), workspace.read() as connection:
         for place, id, held in _texts(connection, dataset.id, progress):
-            if id not in ids[place] and (excerpt := phrase.excerpt(held)):
+            if id not in ids[place] and (excerpt := next(filter(None, map(phrase.excerpt, _readings(held))), None)):
                 ids[place].add(id)
                 if len(ids[place]) <= _EXCERPTS:
                     excerpts.append((place, excerpt))
@@ -56,13 +60,35 @@ def search(workspace: Workspace, dataset_name: str, text: str, progress: Progres
 
 def _texts(connection: Connection, dataset_id: int, progress: Progress) -> Iterator[tuple[Place, int, str]]:
     for stored in erasure.every_pair(connection, dataset_id, part_of(progress, 0, 0.7)):
-        yield "pair" if stored.is_live else "withdrawn pair", stored.id, text_in(stored.pair)
+        yield "pair" if stored.is_live else "withdrawn pair", stored.id, _said_in(stored.pair)
     for noted in erasure.every_note(connection, dataset_id, part_of(progress, 0.7, 0.9)):
-        yield "pair" if noted.is_live else "withdrawn pair", noted.pair_id, text_noted(noted.note)
+        yield "pair" if noted.is_live else "withdrawn pair", noted.pair_id, _said_in(noted.note)
     for id, row in erasure.quarantined(connection, dataset_id, part_of(progress, 0.9, 1)):
-        once = unescaped(row)
-        for reading in dict.fromkeys((once, unescaped(once), row)):  # a cell of a JSON row may itself be JSON
-            yield "quarantined row", id, reading
+        yield "quarantined row", id, row
+
+
+def _said_in(stored: Pair | Note) -> str:
+    return "\0".join(_values(msgspec.to_builtins(stored), _STRUCTURE))
+
+
+def _values(value: object, skipped: Collection[str]) -> Iterator[str]:
+    if isinstance(value, dict):
+        for key, inner in value.items():
+            if key not in skipped:
+                yield from _values(inner, () if key in ("metadata", "arguments") else skipped)
+    elif isinstance(value, list | tuple):
+        for inner in value:
+            yield from _values(inner, skipped)
+    elif value is not None:
+        yield str(value)
+
+
+def _readings(text: str) -> Iterator[str]:
+    """It may be JSON, as a row or a tool's arguments are, and a cell of a JSON row may itself be JSON."""
+    yield text
+    if "\\" in text:
+        yield (once := unescaped(text))
+        yield unescaped(once)
 
 
 class _Phrase:
@@ -79,7 +105,7 @@ class _Phrase:
         text = unicodedata.normalize("NFKC", text)
         if self._cue in _folded(text) and (found := self._pattern.search(text)):  # the cue is ten times quicker
             before, after = text[max(found.start() - _AROUND, 0) : found.start()], text[found.end() :][:_AROUND]
-            return " ".join(f"{before}«{found[0]}»{after}".split())
+            return " ".join(f"{before}«{found[0]}»{after}".replace("\0", " ").split())
         return None
 
 

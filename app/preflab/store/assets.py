@@ -2,6 +2,7 @@
 
 import hashlib
 import mimetypes
+from collections.abc import Container
 from concurrent.futures import Future, ThreadPoolExecutor
 from pathlib import Path
 from threading import Semaphore
@@ -45,8 +46,9 @@ class Assets:
 class ManyAssets(Assets):
     """Writes small files side by side, since each waits twice for the disk. They are sure to be there after `wait`."""
 
-    def __init__(self, folder: Path) -> None:
+    def __init__(self, folder: Path, tombstones: Container[bytes]) -> None:
         super().__init__(folder)
+        self._tombstones = tombstones
         self._threads, self._room = ThreadPoolExecutor(_AT_ONCE), Semaphore(_AT_ONCE)
         self._begun: dict[Path, Future[None]] = {}
 
@@ -54,6 +56,8 @@ class ManyAssets(Assets):
         return self.path(sha256) in self._begun or super().has(sha256)
 
     def _write(self, path: Path, data: bytes) -> None:
+        if bytes.fromhex(path.name) in self._tombstones:
+            return
         if len(data) > _SMALL:
             super()._write(path, data)
             return

@@ -111,6 +111,11 @@ def erase_quarantined(connection: Connection, row_ids: Sequence[int]) -> None:
         connection.execute(erased.values(content=None, rule="erased", problems=[problem]))
 
 
+def buried(connection: Connection) -> set[bytes]:
+    """The twin keys of erased pairs, and the digests of erased files."""
+    return set(connection.scalars(select(tombstones.c.twin_key)))
+
+
 def bury(connection: Connection, twin_keys: Collection[bytes]) -> None:
     if twin_keys:
         rows = [{"twin_key": key, "created_at": times.now()} for key in twin_keys]

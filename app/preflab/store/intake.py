@@ -15,13 +15,13 @@ from preflab.model.dataset import Dataset, Guideline, Source, SourceState
 from preflab.model.judgment import Judgment
 from preflab.model.progress import Progress, silent
 from preflab.model.rows import Packed, PackedRow, Problem, Refusal, is_duplicate
-from preflab.store import datasets, events, guidelines, judgments, quarantine, sources, standings, tables
+from preflab.store import datasets, erasure, events, guidelines, judgments, quarantine, sources, standings, tables
 from preflab.store.assets import Assets
 from preflab.store.cases import ERASED
 from preflab.store.database import batches, insert_rows, next_id
 from preflab.store.pacing import giving_way
 from preflab.store.pair_keys import KeyIndex
-from preflab.store.tables import contents, facets, mentions, pairs, tombstones
+from preflab.store.tables import contents, facets, mentions, pairs
 from preflab.store.workspace import Workspace
 
 _BY_ID = select(*pairs.c["id", "reversed", "source_id", "split"]).where(
@@ -137,7 +137,7 @@ class _Intake:
         self.source: int = connection.execute(insert(tables.sources).returning(tables.sources.c.id), row).scalar_one()
         self.keys = KeyIndex(connection, dataset.id)
         self.live = set(connection.scalars(judgments.LIVE_SOURCES))
-        self.tombstones = set(connection.scalars(select(tombstones.c.twin_key)))
+        self.tombstones = erasure.buried(connection)
         self.counts = dict.fromkeys(("rows", "accepted", "duplicates", "quarantined", "pairs", "judgments"), 0)
         self.criteria: set[str] = set()
         self.facets: dict[str, set[str | None]] = {"annotator": set(), "model": set(), "split": set()}
@@ -169,7 +169,7 @@ class _Intake:
         number, stated = row[0], [entry.pair for entry in row[1]]
         digests = {asset.sha256 for pair in stated for asset in pair.assets if asset.sha256}
         erased_files = [digest for digest in digests if bytes.fromhex(digest) in self.tombstones]
-        for digest in erased_files:  # reading the row has just put it back
+        for digest in erased_files:  # reading the row may have put it back
             assets.path(digest).unlink(missing_ok=True)
         if erased_files or any(twin_key(pair) in self.tombstones for pair in stated):
             return Refusal(number, "", [_WAS_ERASED])

@@ -3,6 +3,7 @@ import subprocess
 import sys
 
 import pytest
+from msgspec import structs
 from sqlalchemy import select
 
 from preflab.exporting import downloads
@@ -11,6 +12,7 @@ from preflab.model.content import Candidate
 from preflab.model.errors import Unavailable
 from preflab.model.judgment import Judgment, Note, Verdict
 from preflab.release import erasure
+from preflab.release.search import search
 from preflab.store import copying, datasets, events, sources, standings, tables
 from preflab.store import erasure as in_store
 from tests.factories import entry, store, stored
@@ -244,3 +246,47 @@ def test_nothing_is_erased_by_accident(workspace, cli):
         assert "at least 2 letters" in cli("erase", "d", "--text", text, "--yes", status=2)
     assert "No pair" in cli("erase", "d", "--kind", "card", "--yes", status=2)
     assert len(stored(workspace, "d")) == len(stored(workspace, "other")) == 1
+
+
+def test_a_search_sees_through_escapes_but_not_into_structure(workspace):
+    call = {"type": "function", "function": {"name": "mail", "arguments": json.dumps({"text": "Thanks,\nJosé Claude"})}}
+    calling = Candidate([{"role": "assistant", "content": None, "tool_calls": [call]}])
+    by_model = pair([user("Hello")], Candidate("Hi", model="claude-3"))
+    portrait = pair("Who?")
+    portrait.pair = structs.replace(portrait.pair, metadata={"model": "Claude"})
+    store(workspace, "d", [by_model, pair("Mail", calling), portrait])
+    found = {text: search(workspace, "d", text).pairs for text in ("José", "Claude", "user", "content", "function")}
+    assert found == {"José": [2], "Claude": [2, 3], "user": [], "content": [], "function": []}
+
+
+@pytest.fixture
+def drawn(cli, tmp_path):
+    """Imports a pair of images, with any other columns."""
+    (tmp_path / "files").mkdir()
+    for name in "ab":
+        (tmp_path / f"files/{name}.png").write_text(f"Zephyrine {name}")
+    row = {"prompt": "Draw", "chosen": "a.png", "rejected": "b.png"}
+    return lambda **columns: import_rows(cli, tmp_path, [row | columns], "--assets", tmp_path / "files")
+
+
+def test_importing_the_same_file_again_does_not_bring_erased_files_back(workspace, drawn):
+    drawn()
+    assert erasure.erase(workspace, "d", [1]).assets == 2
+    assert drawn()["duplicates"] == 1
+    assert places(workspace) == set()
+
+
+def test_a_withdrawn_import_can_come_back_without_the_name_that_was_erased(workspace, cli, drawn):
+    sources.withdraw(workspace, "d", drawn(author="Vantablack")["source"])
+    cli("erase", "d", "--text", "Vantablack", "--yes")
+    assert places(workspace) == set()
+    assert drawn()["pairs"] == 1
+    assert [workspace.assets.has(asset.sha256) for asset in stored(workspace, "d")[0].pair.assets] == [True, True]
+
+
+def test_a_withdrawn_pair_that_came_back_since_the_search_is_kept(workspace, drawn):
+    sources.withdraw(workspace, "d", drawn(author="Vantablack")["source"])
+    found = search(workspace, "d", "Vantablack")
+    drawn()
+    erasure.erase(workspace, "d", [], withdrawn=found.withdrawn)
+    assert [case.id for case in stored(workspace, "d")] == found.withdrawn

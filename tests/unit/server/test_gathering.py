@@ -2,6 +2,7 @@
 
 import asyncio
 import threading
+from concurrent.futures import ThreadPoolExecutor
 
 import httpx
 from starlette.applications import Starlette
@@ -43,7 +44,8 @@ def answers(workspace, words):
             assert (await first).json() == "FIRST"
             return [response.json() if response.is_success else response.status_code for response in await others]
 
-    return asyncio.run(send()), groups[1:]
+    with ThreadPoolExecutor() as thread:  # Playwright may be running a loop in this one
+        return thread.submit(asyncio.run, send()).result(), groups[1:]
 
 
 def test_those_that_waited_share_one_turn_and_a_refused_sender_takes_no_part(workspace):
