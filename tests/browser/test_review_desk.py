@@ -38,10 +38,11 @@ def test_text_is_rendered_but_never_run_or_fetched_and_raw_and_diff_are_a_key_aw
     hostile = "<img src=x onerror='window.ran=1'> ![p](http://classroom.test/p.png) <script>window.ran=1</script>"
     long = "\n\n".join(f"Line {number}" for number in range(80))
     pair = Pair(Prompt(hostile), Candidate(f"{RICH}quick  fox\n\n{long}"), Candidate(f"{RICH}slow  fox\n\n{long}"))
+    entries = [Entry(one, entry().judgments) for one in (pair, Pair(Prompt("Next"), pair.a, pair.b))]
     page = visit("/")
     fetched = []
     page.on("request", lambda request: fetched.append(request.url))
-    page.goto(f"/review?dataset={new_dataset(server, [Entry(pair, entry().judgments)])}")
+    page.goto(f"/review?dataset={new_dataset(server, entries)}")
     desk = Desk(page)
     expect(desk.prompt).to_contain_text("<script>window.ran=1</script>")
     for selector in ("table", "math", "pre .k"):
@@ -51,6 +52,11 @@ def test_text_is_rendered_but_never_run_or_fetched_and_raw_and_diff_are_a_key_aw
         expect(page.get_by_role("region", name=side)).not_to_have_js_property("scrollTop", 0)
     expect(desk.press("t").left).to_contain_text("```python")
     expect(desk.press("d").right.locator("mark")).to_have_text("slow")
+    desk.press("d").press("PageDown")
+    expect(page.get_by_role("region", name="Rejected")).not_to_have_js_property("scrollTop", 0)
+    expect(desk.press("1").prompt).to_have_text("Next")
+    for side in ("Chosen", "Rejected"):
+        expect(page.get_by_role("region", name=side)).to_have_js_property("scrollTop", 0)
     assert page.evaluate("window.ran") is None
     assert [url for url in fetched if not url.startswith((server.url, "blob:", "data:"))] == []
 

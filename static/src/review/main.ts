@@ -13,6 +13,7 @@ import { alerts, nothingToJudge, progress, saveState } from "./status";
 export default function ({ element, data: page, base, signal, trigger }: Host<Page>) {
   addStyles(element, contentStyle, style);
   const root = h("div", { class: "desk", tabindex: "-1" });
+  let isDue = false;
   const desk = new Desk(base, page, signal, draw);
   const panes = new Panes(desk, draw);
   const controls = new Controls(desk, () => root.focus());
@@ -38,7 +39,14 @@ export default function ({ element, data: page, base, signal, trigger }: Host<Pa
   draw();
   root.focus({ preventScroll: true });
 
+  /** One key can change several things, and they are drawn together as soon as its handler has ended. */
   function draw(): void {
+    if (!isDue) queueMicrotask(redraw);
+    isDue = true;
+  }
+
+  function redraw(): void {
+    isDue = false;
     const { draft } = desk;
     if (desk.briefing && desk.briefing !== briefing) drawGuideline((briefing = desk.briefing));
     [panes.element.hidden, empty.hidden] = [!draft, Boolean(draft)];

@@ -38,20 +38,32 @@ export class Panes {
   }
 
   private drawTexts(card: Card, body: Body): void {
-    const ids = body.candidates.length === 2 ? ["candidate-left", "candidate-right"] : [];
-    this.element.dataset.purpose = card.purpose;
-    this.candidates.dataset.count = String(body.candidates.length);
-    this.heads = body.candidates.map(() => h("header"));
-    this.scrollers = body.candidates.map((html, place) =>
-      h("section", { tabindex: "0", "aria-label": card.titles[place] }, rendered(html, { "data-testid": ids[place] ?? `candidate-${place + 1}` })),
-    );
+    const count = body.candidates.length;
+    const ids = count === 2 ? ["candidate-left", "candidate-right"] : [];
+    if (this.candidates.childElementCount !== count) this.makeBoxes(count);
+    if (this.element.dataset.purpose !== card.purpose) this.element.dataset.purpose = card.purpose;
+    this.scrollers.forEach((scroller, place) => {
+      scroller.setAttribute("aria-label", card.titles[place]!);
+      fill(scroller, rendered(body.candidates[place]!, { "data-testid": ids[place] ?? `candidate-${place + 1}` }));
+    });
     fill(this.prompt, rendered(body.prompt, { "data-testid": "prompt" }));
     fill(this.opinions, ...remarks(card).map((words) => h("span", { class: "badge" }, words)), ...card.opinions.map((one) => opinion(card, one)));
+    queueMicrotask(() => this.rewind()); // it lays the page out, which is done once if all else is drawn first
+  }
+
+  /** They are kept from one pair to the next, since a new box that scrolls costs the browser more than its text. */
+  private makeBoxes(count: number): void {
+    this.candidates.dataset.count = String(count);
+    this.heads = Array.from({ length: count }, () => h("header"));
+    this.scrollers = this.heads.map(() => h("section", { tabindex: "0" }));
     fill(this.candidates, ...this.scrollers.map((scroller, place) => h("article", {}, this.heads[place], scroller)));
-    for (const part of [this.opinions, this.candidates]) part.scrollTop = 0;
+    if (count === 2) linkScrolling(this.scrollers);
+  }
+
+  private rewind(): void {
+    for (const part of [this.opinions, this.candidates, ...this.scrollers]) part.scrollTo(0, 0);
     // Where the turns do not all fit, the question matters more than the system prompt before it.
     this.prompt.scrollTop = this.prompt.querySelector<HTMLElement>(".content > .turn ~ .turn:last-child")?.offsetTop ?? 0;
-    if (ids.length) linkScrolling(this.scrollers);
   }
 
   private rankControls(draft: Draft, place: number): HTMLElement[] {
