@@ -43,6 +43,7 @@ def test_a_large_dataset_is_scanned_and_exported_in_the_background(server, visit
     with page.expect_download() as started:
         page.get_by_role("button", name="Download").click()
     assert len(started.value.path().read_bytes().splitlines()) == FEW + 2
+    assert int(page.request.get(started.value.url).headers["content-length"]) == started.value.path().stat().st_size
     page.get_by_text("Personal data", exact=True).click()
     page.get_by_role("button", name="Scan again").click()
     expect(page.get_by_text("email (1)")).to_be_visible()

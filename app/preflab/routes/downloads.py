@@ -21,7 +21,9 @@ def _export(workspace: Workspace, request: Request) -> Response:
     path = downloads.prepared(workspace, request.path_params["token"])
     if path.is_dir():
         return _zip_response(path, path.name)
-    return FileResponse(path, headers=saved_as(path.name), media_type="application/octet-stream")
+    # Streamlit's gzip would take longer than the export did, and hide the size that a browser shows progress by.
+    headers = saved_as(path.name) | {"content-encoding": "identity"}
+    return FileResponse(path, headers=headers, media_type="application/octet-stream")
 
 
 def _release(workspace: Workspace, request: Request) -> Response:
