@@ -2,6 +2,7 @@
 
 import statistics
 import time
+from contextlib import ExitStack
 
 from preflab import api
 from preflab.importing.importer import import_file
@@ -46,26 +47,30 @@ def start_to_first_pair(workspace, browser):
     return answering, usable
 
 
-def pages(workspace, label):
+def pages(bench):
     """From asking to the last element sent, for a visitor of whom the server has nothing cached.
 
-    The browser's own share does not depend on the data.
+    The browser's own share does not depend on the data. The sizes take turns, so that noise falls on all alike.
     """
-
-    def opened(path, query):
-        with page_socket(server, cookies) as socket:
-            started = time.perf_counter()
-            sent = run_page(socket, path, query)
-            elapsed = time.perf_counter() - started
-        assert "format: ERROR" not in sent
-        return elapsed
-
-    with Server(workspace) as server:
-        cookies = server.client().cookies
+    with ExitStack() as running:
+        servers = [running.enter_context(Server(bench.workspace(size))) for size in bench.sizes]
+        visitors = [(server, server.client().cookies) for server in servers]
         for page in shell.PAGES:
             for section in ["", *SECTIONS.get(page.path, [])]:
-                taken = statistics.median(opened(page.path, f"dataset=pairs&section={section}") for _ in range(15))
-                yield Figure(f"Open {page.title} {section}".strip(), "page", label, 1000 * taken, "ms")
+                query = f"dataset=pairs&section={section}"
+                rounds = [[opened(*visitor, page.path, query) for visitor in visitors] for _ in range(25)]
+                for size, times in zip(bench.sizes, zip(*rounds, strict=True), strict=True):
+                    work = f"Open {page.title} {section}".strip()
+                    yield Figure(work, "page", f"{size:,} pairs", 1000 * statistics.median(times), "ms")
+
+
+def opened(server, cookies, path, query):
+    with page_socket(server, cookies) as socket:
+        started = time.perf_counter()
+        sent = run_page(socket, path, query)
+        elapsed = time.perf_counter() - started
+    assert "format: ERROR" not in sent
+    return elapsed
 
 
 def team_at_work(bench):
@@ -90,7 +95,6 @@ def measure(bench):
             answering, usable = zip(*(start_to_first_pair(workspace, browser) for _ in range(3)), strict=True)
         yield Figure("Start to the first answer", "route", label, statistics.median(answering), "s")
         yield Figure("Start to a pair on the screen", "page", label, statistics.median(usable), "s")
-        yield from pages(workspace, label)
         for work, selection in SEARCHES.items():
             yield Figure(
                 work, "Python", label, median_ms(browsing.listing, workspace, "pairs", selection, runs=3), "ms"
@@ -99,4 +103,5 @@ def measure(bench):
             yield Figure(
                 "Iterate over outcomes", "Python", label, seconds(sum, (1 for _ in opened.outcomes("pairs"))), "s"
             )
+    yield from pages(bench)
     yield from team_at_work(bench)
