@@ -38,7 +38,6 @@ def portions(
         with closing(reading.batches(lambda done, step: progress.append((done, step)))) as batches:
             for batch in batches:
                 found.survey(row for row in batch if isinstance(row, Row))
-                found.format, found.columns, found.missing_assets = reading.format, reading.columns, supply.missing
-                found.code_pages = reading.code_pages
+                reading.describe(found)
                 files.wait()
                 yield Portion(packed(batch), progress.pop(), found, mapping, dict(reading.layouts[0].settings))

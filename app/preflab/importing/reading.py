@@ -17,6 +17,7 @@ from preflab.importing.columns import Values
 from preflab.importing.containers.raw import Hints, RawRow
 from preflab.importing.layout import Layout
 from preflab.importing.options import Options
+from preflab.importing.report import Report
 from preflab.importing.row_reader import row_reader
 from preflab.model.errors import PreflabError
 from preflab.model.progress import Progress, silent
@@ -63,6 +64,11 @@ class Reading:
     @property
     def columns(self) -> list[str]:
         return recognition.columns_of(self.sample)
+
+    def describe(self, report: Report) -> None:
+        """Fill in what has been learnt so far of the file as a whole."""
+        report.format, report.columns = self.format, self.columns
+        report.missing_assets, report.code_pages = self._assets.missing, self.code_pages
 
     def sha256(self) -> str:
         """A file's digest. A folder's is that of its files' digests and names, as `sha256sum` lists them."""

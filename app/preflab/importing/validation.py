@@ -32,8 +32,7 @@ def validate_file(
                     report.accepted += 1
     report.duplicates = report.rows - report.accepted - report.quarantined
     report.pairs, report.judgments = len(seen.reversed), seen.judgments.total()
-    report.format, report.columns, report.missing_assets = reading.format, reading.columns, supply.missing
-    report.code_pages = reading.code_pages
+    reading.describe(report)
     return report
 
 

@@ -4,7 +4,7 @@ from collections.abc import Iterable
 from enum import IntEnum, StrEnum
 from typing import Any
 
-from msgspec import Struct, structs
+from msgspec import Struct, json, structs
 
 OVERALL = "overall"
 """The criterion of a judgment that names none."""
@@ -52,6 +52,7 @@ class Note(Struct, frozen=True, omit_defaults=True, gc=False):
 
 
 NO_NOTE = Note()
+decode_note = json.Decoder(Note).decode
 
 
 class Judgment(Struct, frozen=True, gc=False):

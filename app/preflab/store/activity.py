@@ -3,7 +3,7 @@
 import msgspec
 from sqlalchemy import Connection, bindparam, func, select
 
-from preflab.model.judgment import Note
+from preflab.model.judgment import decode_note
 from preflab.store.judgments import NOT_UNDONE
 from preflab.store.tables import judgments, notes
 
@@ -31,7 +31,7 @@ def recent(connection: Connection, dataset_id: int, account_id: int, count: int)
 def recent_reasons(connection: Connection, dataset_id: int, account_id: int) -> list[str]:
     query = _NEWEST_FIRST.with_only_columns(notes.c.body).outerjoin_from(judgments, notes)
     bodies = connection.scalars(query, {"dataset": dataset_id, "account": account_id, "count": 200})
-    reasons = (msgspec.json.decode(body, type=Note).reason for body in bodies if body)
+    reasons = (decode_note(body).reason for body in bodies if body)
     return list(dict.fromkeys(reason for reason in reasons if reason))
 
 

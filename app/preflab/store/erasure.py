@@ -3,13 +3,12 @@
 from collections.abc import Collection, Iterator, Sequence
 from typing import Any, NamedTuple
 
-import msgspec
 from sqlalchemy import Connection, Row, Select, delete, exc, func, select, update
 
 from preflab.model import times
 from preflab.model.content import Pair, decode_pair
 from preflab.model.errors import Unavailable
-from preflab.model.judgment import Note
+from preflab.model.judgment import Note, decode_note
 from preflab.model.progress import Progress
 from preflab.store import datasets, standings, tables
 from preflab.store.database import Database, batches, unindexed, upsert
@@ -38,7 +37,6 @@ class Noted(NamedTuple):
 
 
 _IS_LIVE = pairs.c.source_id.in_(LIVE_SOURCES)
-_decode_note = msgspec.json.Decoder(Note).decode
 
 
 def _in_batches(
@@ -66,13 +64,13 @@ def every_note(connection: Connection, dataset_id: int | None, progress: Progres
     query = query.select_from(notes.join(judgments).join(pairs))
     query = query.where(unindexed(pairs.c.dataset_id) == dataset_id) if dataset_id else query
     for _, pair_id, dataset, is_live, body in _in_batches(connection, query, progress, "Searching reasons"):
-        yield Noted(pair_id, dataset, is_live, _decode_note(body))
+        yield Noted(pair_id, dataset, is_live, decode_note(body))
 
 
 def notes_on(connection: Connection, pair_ids: Sequence[int]) -> Iterator[Note]:
     for batch in batches(pair_ids):
         for body in connection.scalars(select(notes.c.body).join(judgments).where(judgments.c.pair_id.in_(batch))):
-            yield _decode_note(body)
+            yield decode_note(body)
 
 
 def quarantined(connection: Connection, dataset_id: int | None, progress: Progress) -> Iterator[tuple[int, str]]:

@@ -9,7 +9,7 @@ from sqlalchemy import Connection, bindparam, exists, or_, select
 
 from preflab.model import times
 from preflab.model.dataset import SourceState
-from preflab.model.judgment import NO_NOTE, Judgment, Note, Tier, Verdict
+from preflab.model.judgment import NO_NOTE, Judgment, Note, Tier, Verdict, decode_note
 from preflab.store.database import insert_rows, next_id, upsert
 from preflab.store.tables import judgments, notes, rankings, retractions, sources
 
@@ -26,7 +26,6 @@ _HISTORIES = (
 )
 _VERDICTS: dict[str | None, Verdict] = {verdict.value: verdict for verdict in Verdict}
 _TIERS = {tier.value: tier for tier in Tier}
-_decode_note = msgspec.json.Decoder(Note).decode
 
 
 def histories(connection: Connection, pair_ids: Sequence[int], staged: int | None = None) -> dict[int, list[Judgment]]:
@@ -37,7 +36,7 @@ def histories(connection: Connection, pair_ids: Sequence[int], staged: int | Non
         id, pair_id, _, verdict, tier, annotator, criterion, time, confidence, guideline, left, blind = row[:12]
         uid, account, source, source_row, repeats, note, retraction = row[12:]
         judgment = Judgment(
-            _VERDICTS[verdict], _TIERS[tier], annotator, criterion, _decode_note(note) if note else NO_NOTE, time,
+            _VERDICTS[verdict], _TIERS[tier], annotator, criterion, decode_note(note) if note else NO_NOTE, time,
             confidence, guideline, _VERDICTS.get(left), blind, retraction is not None,
             id, uid, account, source, source_row,
         )  # fmt: skip
