@@ -8,10 +8,8 @@ import json
 import subprocess
 import sys
 import time
-from pathlib import Path
 from statistics import median
 
-import jupyterlite_core
 from playwright.sync_api import expect
 
 from preflab.course.supplied import supplied_files
@@ -49,9 +47,7 @@ def build_jupyterlite(folder):
     (pyodide / "pyodide-lock.json").write_text(json.dumps(lock))
     settings = {"@jupyterlite/pyodide-kernel-extension:kernel": {"disablePyPIFallback": True}}
     (folder / "jupyter-lite.json").write_text(json.dumps({"jupyter-config-data": {"litePluginSettings": settings}}))
-    extensions = Path(jupyterlite_core.__file__).parents[4] / "share/jupyter/labextensions"
     build = [sys.executable, "-m", "jupyterlite_core", "build", "--apps", "repl", "--no-sourcemaps"]
-    build.append(f"--FederatedExtensionAddon.extra_labextensions_path={extensions}")
     subprocess.run(build, cwd=folder, check=True, capture_output=True)
     return folder / "_output"
 
