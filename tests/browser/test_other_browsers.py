@@ -1,4 +1,4 @@
-"""The course and Review in Firefox and in WebKit, Safari's engine.
+"""The course, Review and re-running hand-ins in Firefox and in WebKit, Safari's engine.
 
 Playwright drives only its own builds of those, so this uses Marionette and Selenium. On Debian it needs firefox-esr,
 webkit2gtk-driver and xvfb.
@@ -20,11 +20,12 @@ from preflab.people import signin
 from preflab.routes import runtime
 from preflab.static_site.contents import site_files
 from preflab.static_site.writing import write_site
-from tests import learner
+from preflab.store.workspace import Workspace
+from tests import learner, pupils
 from tests.browser.desk import new_dataset, verdicts
 from tests.factories import entry
 from tests.file_host import file_host
-from tests.harness import free_port
+from tests.harness import Server, free_port
 
 pytestmark = pytest.mark.slow
 
@@ -177,3 +178,16 @@ def test_signing_in_and_reviewing(other, server):
     other.shows("prompt", "Question 2")
     other.shows("save-state", "All saved")
     assert verdicts(server, name) == [["b"], ["tie"], []]
+
+
+def test_rerunning_hand_ins(other, tmp_path):
+    with Server(Workspace.open_locally(tmp_path / "workspace")) as server:
+        for name, code in {"Ada": learner.FIRST.alternative, "Bo": "while True:\n    pass"}.items():
+            pupils.hand_in(pupils.joined(server.workspace, name), drafts=[{"name": "guided", "code": code}])
+        other.open(server.url + signin.invite(server.workspace, "Instructor", Role.OWNER))
+        other.find("[data-testid=stApp]")
+        other.open(f"{server.url}/class?section=hand-ins")
+        other.click("button", "Re-run 2 hand-ins")
+        other.shows("rerun-status", "Re-ran 2 hand-ins.")
+        other.shows("rerun", learner.ALL_PASSED.replace("checks ", ""))
+        other.shows("rerun", "ran out of time")

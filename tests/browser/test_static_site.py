@@ -137,6 +137,8 @@ def test_the_learners_code_reaches_only_the_runtimes_files(host, browser, tmp_pa
         for url in (f"{site}/NOTICES.txt", f"{host.url}/other.js", f"{elsewhere.url}/other.js"):
             assert worker.evaluate(TRY_TO_REACH, url) == []
         assert worker.evaluate("typeof localStorage") == "undefined"
+        reaches = "(url) => fetch(url, { mode: 'no-cors' }).then(() => true, () => false)"
+        assert [page.evaluate(reaches, url) for url in (f"{site}/icon.svg", elsewhere.url)] == [True, False]
         assert elsewhere.requests() == []
         assert not [
             path

@@ -13,7 +13,11 @@ WebAssembly.Memory.prototype.grow = function (pages) {
   return grow.call(this, pages);
 };
 
-const imported = (source: string) => import(URL.createObjectURL(new Blob([source], { type: "text/javascript" })));
+/** A blob is quicker, but WebKit refuses one to a worker that has no origin. */
+function imported(source: string) {
+  const blob = URL.createObjectURL(new Blob([source], { type: "text/javascript" }));
+  return import(blob).catch(() => import(`data:text/javascript,${encodeURIComponent(source)}`));
+}
 
 async function boot({ wasm, snapshot, ...supplies }: WorkerSupplies) {
   const [loader, runtime] = await Promise.all([imported(supplies.loader), imported(supplies.runtime)]);

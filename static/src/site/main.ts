@@ -3,6 +3,7 @@
 import { goTo } from "../lib/controls";
 import { courseStyle } from "../lib/course";
 import { savePrompt } from "../lib/saving";
+import { confinePage } from "../lib/static-site";
 import { addStyles, type Child, fill, h } from "../lib/widget";
 import type { Start, Update } from "../loader/main";
 
@@ -92,6 +93,7 @@ function onlyInTheApp(): HTMLElement {
   );
 }
 
+confinePage();
 for (const link of links) {
   link.href = link.href.toString(); // absolute, since the page's own address is about to change
   link.onclick = (event) => {
