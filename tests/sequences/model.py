@@ -173,12 +173,13 @@ class Model:
     def may_leave(self):
         pairs = self.pairs()
         restricted = {key.content for key, pair in pairs.items() if pair.restricted}
+        restricted |= {key.content for key in self.marked}  # even if withdrawn
         for key, original in self.originals.items():
             restricted |= {key.content} if original.content in restricted else set()
         return {key: pair for key, pair in pairs.items() if key.content not in restricted}
 
     def may_train(self):
-        excluded = {key.content for key in self.excluded.intersection(self.keys())}
+        excluded = {key.content for key in self.excluded}
         return {key: pair for key, pair in self.may_leave().items() if key.content not in excluded}
 
     def is_hidden(self, key):

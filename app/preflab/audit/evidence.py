@@ -15,7 +15,7 @@ from preflab.arrays import ABSENT, Flags, Floats, Ints
 from preflab.audit.data import STATUSES, VERDICTS, AuditData, CaseView, precedence
 from preflab.audit.shares import share
 from preflab.model.dataset import Case
-from preflab.model.judgment import IN_TRIAGE, VOTES, Judgment, Tier, own_verdicts
+from preflab.model.judgment import IN_TRIAGE, VOTES, Judgment, Tier, Verdict, own_verdicts
 from preflab.model.outcome import Status
 from preflab.triage import model
 from preflab.triage.doubts import SOURCES, Evidence
@@ -108,7 +108,7 @@ def _score_leads(case: Case) -> Iterator[tuple[_Score, float]]:
     """For each score in the metadata of a pair or of its votes, the first answer's less the second's."""
     found: list[tuple[_Score, Any, Any]] = []
     if case.pair.metadata:
-        found += [(_Score(name), a, b) for name, a, b in _scores_in(case.pair.metadata, case.chosen_first)]
+        found += [(_Score(name), a, b) for name, a, b in _scores_in(case.pair.metadata, _chosen_side(case))]
     if any(judgment.note.metadata for judgment in case.judgments):
         for j in own_verdicts(case.judgments):
             if j.note.metadata and not j.set_aside:
@@ -119,14 +119,21 @@ def _score_leads(case: Case) -> Iterator[tuple[_Score, float]]:
                 yield score, lead
 
 
-def _scores_in(metadata: dict[str, Any], chosen_first: bool = False) -> Iterator[tuple[str, Any, Any]]:
+def _chosen_side(case: Case) -> Verdict | None:
+    """Which answer the pair's row calls chosen. It is the second if a withdrawn source had them the other way round."""
+    stated = (j.verdict for j in case.judgments if j.source == case.source)
+    return next(stated, Verdict.A) if case.chosen_first else None
+
+
+def _scores_in(metadata: dict[str, Any], chosen: Verdict | None = None) -> Iterator[tuple[str, Any, Any]]:
     """A name, with the values for the two answers, which need not be numbers."""
     if isinstance(a := metadata.get("candidate_a"), dict) and isinstance(b := metadata.get("candidate_b"), dict):
         yield from ((name, a[name], b.get(name)) for name in a if _SCORE_NAME.search(name))
     scores = {name.lower(): value for name, value in metadata.items() if _SCORE_NAME.search(name)}
     for name, value in scores.items():
-        if chosen_first and "chosen" in name:
-            yield name, value, scores.get(name.replace("chosen", "rejected"))
+        if chosen and "chosen" in name:
+            rejected = scores.get(name.replace("chosen", "rejected"))
+            yield (name, rejected, value) if chosen is Verdict.B else (name, value, rejected)
         elif _SIDE_A.search(name):
             yield name, value, scores.get(_SIDE_A.sub("b", name))
 

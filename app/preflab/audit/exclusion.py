@@ -187,8 +187,8 @@ def _count(
     """Fill in the figures of `change`. Exclusion goes by content, so any pair of the dataset may be affected."""
 
     def contents(pair_ids: Iterable[int]) -> set[bytes]:
-        loaded = (cases.load(connection, dataset, batch) for batch in batches(sorted(pair_ids)))
-        return {twin_key(case.pair) for some in loaded for case in some}
+        loaded = (cases.contents_of(connection, batch) for batch in batches(sorted(pair_ids)))
+        return {twin_key(pair) for some in loaded for pair in some.values()}
 
     change.found = len(pair_lookups.shown_among(connection, dataset, sorted(found)))
     if before == after or not (affected := contents(before ^ after) - contents(before & after)):

@@ -7,7 +7,7 @@ from dataclasses import dataclass, field
 
 REASONS = {
     "restricted": "Marked restricted, so it leaves in no export.",
-    "restricted_twin": "The same content is marked restricted under another ID.",
+    "restricted_twin": "The same content is marked restricted under another ID, perhaps in a withdrawn import.",
     "personal_data": "Flagged for personal data, and not cleared.",
     "other_split": "In another split.",
     "no_split": "In no split, although others are. Splitting again assigns it, unless it would bridge two.",

@@ -10,7 +10,7 @@ from sqlalchemy import ColumnElement, Connection, delete, exists, func, insert, 
 
 from preflab.model import times
 from preflab.model.content import decode_pair, twin_key
-from preflab.store.database import as_struct, id_rows, unindexed, upsert
+from preflab.store.database import as_struct, id_rows, upsert
 from preflab.store.judgments import LIVE_SOURCES
 from preflab.store.tables import contents, excluded_pairs, exclusions, pairs
 
@@ -24,9 +24,9 @@ def in_exclusion(number: int) -> ColumnElement[bool]:
 
 
 def excluded_contents(connection: Connection, dataset_id: int) -> set[bytes]:
-    """The twin keys of the excluded pairs in sight. Their twins are kept from training too."""
+    """The twin keys of the excluded pairs, including withdrawn ones. Their twins are kept from training too."""
     query = select(contents.c.body).where(exclusions.c.dataset_id == dataset_id, *_OF_PAIR)
-    query = query.where(contents.c.pair_id == pairs.c.id, unindexed(pairs.c.source_id).in_(LIVE_SOURCES))
+    query = query.where(contents.c.pair_id == pairs.c.id)
     return {twin_key(decode_pair(body)) for body in connection.scalars(query)}
 
 

@@ -77,9 +77,11 @@ def splits_in_use(connection: Connection, dataset: Dataset) -> list[str | None]:
 
 
 def restricted_twin_keys(connection: Connection, dataset: Dataset) -> set[bytes]:
-    restricted = select(pairs.c.id).where(IN_DATASET, pairs.c.restricted)
+    """A person's mark outlasts a withdrawal, so that the same content under new IDs does not leave."""
+    holds = pairs.c.source_id.in_(LIVE_SOURCES) | pairs.c.marked_restricted
+    restricted = select(pairs.c.id).where(unindexed(pairs.c.dataset_id) == dataset.id, pairs.c.restricted, holds)
     bodies = select(contents.c.body).where(contents.c.pair_id.in_(restricted))
-    keys = {twin_key(decode_pair(body)) for body in connection.scalars(bodies, {"dataset": dataset.id})}
+    keys = {twin_key(decode_pair(body)) for body in connection.scalars(bodies)}
     return with_corrections(connection, dataset, keys)
 
 

@@ -82,15 +82,15 @@ def test_an_undo_takes_back_what_the_search_found_then(workspace, cli, export):
     assert export() == {}
 
 
-def test_the_same_content_is_withheld_under_any_id_while_the_excluded_pair_is_in_sight(workspace, cli, export):
+def test_the_same_content_is_withheld_under_any_id_even_once_the_excluded_pair_is_withdrawn(workspace, cli, export):
     first = store(workspace, "d", [spoilt(1, "Yes", "No", "both bad", id="x")])
     store(workspace, "d", [spoilt(1, "Yes", "No", id="y"), entry(2)])
     done = cli("exclude", "d", "--tag", "both bad", "--json")
     assert (done["found"], done["pairs"], done["twins"]) == (1, 2, 1)
     store(workspace, "d", [spoilt(1, "No", "Yes", id="z")])
     assert export() == {"excluded": 3}
-    assert cli("withdraw", "d", first.id, "--json")["exportable"] == [2, 4]
-    assert export() == {"twin_conflict": 2}
+    assert cli("withdraw", "d", first.id, "--json")["exportable"] == []
+    assert export() == {"excluded": 2}
     cli("withdraw", "d", first.id, "--undo")
     assert export() == {"excluded": 3}
 

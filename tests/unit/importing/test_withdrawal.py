@@ -114,6 +114,27 @@ def test_assigned_splits_and_a_persons_restriction_outlast_their_source(take, wi
     assert fields() == before
 
 
+def test_a_persons_restriction_and_exclusion_hold_for_the_same_content_under_new_ids(
+    take, withdraw, workspace, cli, tmp_path
+):
+    def withheld():
+        return cli("export", "d", "--format", "trl", "--out", tmp_path / "out.jsonl", "--json")["withheld"]
+
+    first = take(numbered(3))
+    restricted, excluded, _ = stored(workspace, "d")
+    restriction.set_restricted(workspace, "d", restricted.id, True)
+    cli("exclude", "d", "--pair", excluded.id, "--yes")
+    withdraw(first)
+    assert take([row | {"id": f"new-{number}"} for number, row in enumerate(numbered(3))]).pairs == 3
+    assert withheld() == {"restricted_twin": 1, "excluded": 1}
+    assert cli("exclude", "d", "--exclusion", 1, "--undo", "--yes", "--json")["pairs"] == 1
+    assert withheld() == {"restricted_twin": 1}
+    withdraw(first, "--undo")
+    restriction.set_restricted(workspace, "d", restricted.id, False)
+    assert withdraw(first)["exportable"] == []
+    assert withheld() == {}
+
+
 def test_a_split_that_was_imported_before_the_assignment_wins_again_after_an_undo(take, withdraw, workspace, cli):
     take(numbered(40))
     held_out = take([row | {"split": "benchmark"} for row in numbered(2)])

@@ -44,7 +44,9 @@ def test_one_kind_of_evidence_is_enough(source, make):
 
 
 def test_a_chosen_answer_with_the_lower_score_is_doubted():
-    cases = [case(number, f"Question {number}", chosen_first=True) for number in range(1, 61)]
+    """The chosen answer is the second in a pair that was withdrawn, and imported again with its sides swapped."""
+    labels = [Judgment(Verdict.A if number % 2 else Verdict.B, source=1) for number in range(61)]
+    cases = [case(n, f"Question {n}", verdicts=[labels[n]], chosen_first=True, source=1) for n in range(1, 61)]
     for each in cases:
         metadata = {"score_chosen": 2 if each.id == 7 else 5 + each.id % 3, "score_rejected": 4}
         each.pair = structs.replace(each.pair, metadata=metadata)

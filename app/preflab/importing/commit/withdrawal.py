@@ -163,17 +163,21 @@ class _Scenario:
         self._live = {id for id in {*sources.live_ids(connection), *is_live} if is_live.get(id, True)}
         self.barred_content: set[bytes] = set()  # restricted or excluded
         for batch in batches(statements.ever_restricted(connection, dataset)):
-            seen = self._seen(statements.records(connection, batch))
-            self.barred_content.update(self._twin_keys({id: f for id, f in seen.items() if f.restricted}).values())
+            records = statements.records(connection, batch)
+            marked = {id: record for id, record in records.items() if record.marked_restricted}
+            stated = {id: fields for id, fields in self._seen(records).items() if fields.restricted}
+            self.barred_content.update(self._twin_keys(self._derived(marked) | stated).values())
         self.barred_content = pair_lookups.with_corrections(connection, dataset, self.barred_content)
         excluded = {id for id, by in exclusions.ever_excluded(connection, dataset.id) if by is None or by in self._live}
         for batch in batches(sorted(excluded)):
-            self.barred_content.update(self._twin_keys(self._seen(statements.records(connection, batch))).values())
+            self.barred_content.update(self._twin_keys(self._derived(statements.records(connection, batch))).values())
+
+    def _derived(self, records: dict[int, PairRecord]) -> dict[int, Fields]:
+        erased = pair_lookups.erased_among(self._connection, records)
+        return {id: fields_of(record, self._live) for id, record in records.items() if id not in erased}
 
     def _seen(self, records: dict[int, PairRecord]) -> dict[int, Fields]:
-        erased = pair_lookups.erased_among(self._connection, records)
-        derived = {id: fields_of(record, self._live) for id, record in records.items() if id not in erased}
-        return {id: fields for id, fields in derived.items() if fields.source in self._live}
+        return {id: fields for id, fields in self._derived(records).items() if fields.source in self._live}
 
     def _twin_keys(self, seen: dict[int, Fields]) -> dict[int, bytes]:
         """Files are part of a pair's content, and come and go with their source."""
