@@ -39,6 +39,8 @@ interface Pending<Path extends keyof Routes> {
   refuse(error: string): Promise<void>;
   /** As when the server is down, or its reply is lost. */
   drop(): Promise<void>;
+  /** As a proxy answers while the server behind it is down. */
+  badGateway(): Promise<void>;
 }
 
 function fakeFetch(path: keyof Routes, { body }: { body: string }) {
@@ -49,6 +51,7 @@ function fakeFetch(path: keyof Routes, { body }: { body: string }) {
       body: JSON.parse(body),
       answer: (reply) => respond(true, reply),
       refuse: (error) => respond(false, { error }),
+      badGateway: () => tick(0, () => resolve({ status: 502, json: async () => JSON.parse("<html>") })),
       drop: () => tick(0, () => reject(new TypeError("Failed to fetch"))),
     });
   });

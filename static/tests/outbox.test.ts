@@ -39,6 +39,14 @@ test("after a failure the same entry is sent again under the same ID", async () 
   assert.deepEqual([sent(retry), outbox.failure, outbox.waiting], [[uid], "", []]);
 });
 
+test("behind a proxy, a server that is down is called unreachable too", async () => {
+  const outbox = open();
+  outbox.add(card(1), LEFT);
+  await tick();
+  await onlyRequestTo(SAVE).badGateway();
+  assert.deepEqual([outbox.failure, outbox.waiting.length], ["The server cannot be reached.", 1]);
+});
+
 test("entries go in order, a hundred at a time, and one request at a time", async () => {
   const outbox = open();
   const uids = Array.from({ length: 130 }, (_, id) => outbox.add(card(id), LEFT));

@@ -1,6 +1,9 @@
 // Calls the server's JSON routes. The types of each request and reply are generated from the route in Python.
 import type { Routes } from "../generated";
 
+const UNREACHABLE = "The server cannot be reached.";
+const FROM_A_PROXY = [502, 503, 504];
+
 /** The server answered with an error. The message is written for the person at the page. */
 export class Refused extends Error {
   constructor(
@@ -21,11 +24,12 @@ export async function post<Path extends keyof Routes>(
   // biome-ignore lint/style/noRestrictedGlobals: this is the one place where the routes are fetched
   const response = await fetch(base + path, { method: "POST", body: JSON.stringify(body), ...options });
   if (response.ok) return response.json();
-  const reply = await response.json().catch(() => ({ error: `The server answered ${response.status}.` }));
+  const error = FROM_A_PROXY.includes(response.status) ? UNREACHABLE : `The server answered ${response.status}.`;
+  const reply = await response.json().catch(() => ({ error }));
   throw new Refused(reply.error, response.status);
 }
 
 /** Why `post` failed, for a person to read. */
 export function failureInWords(error: unknown): string {
-  return error instanceof Refused ? error.message : "The server cannot be reached.";
+  return error instanceof Refused ? error.message : UNREACHABLE;
 }
