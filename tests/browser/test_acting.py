@@ -65,6 +65,7 @@ def test_a_search_by_tag_and_metadata_is_excluded_by_an_owner_only(server, visit
     expect(reviewer.get_by_role("button", name="Exclude these")).to_have_count(0)
 
 
+@pytest.mark.slow
 def test_an_annotator_is_set_aside_from_the_table_and_logged(server, visit):
     crowd(server, "act-aside")
     page = visit("/audit?dataset=act-aside&section=Annotators")

@@ -39,6 +39,7 @@ def drawn(page):
     return page
 
 
+@pytest.mark.slow
 def test_a_chart_is_readable_on_a_phone(visit, audited, serious_findings):
     page = drawn(visit(f"/audit?dataset={audited}&section=Agreement", color_scheme="dark", **PHONE))
     chart = page.locator(".chart").first

@@ -20,6 +20,7 @@ def voted(number, **sides):
     return Entry(pair, [Judgment(Verdict(verdict), annotator=name) for name, verdict in votes])
 
 
+@pytest.mark.slow
 def test_a_small_dataset_is_audited_on_sight_and_its_result_kept_until_it_changes(server, visit):
     store(server.workspace, "audit-first", [*map(voted, range(19)), voted(19, a=MARKUP, b="")])
     page = visit("/audit?dataset=audit-first")

@@ -4,6 +4,7 @@ import secrets
 import ssl
 
 import httpx
+import pytest
 from playwright.sync_api import expect
 
 from preflab.importing import uploads
@@ -15,6 +16,7 @@ from tests.harness import CLASSROOM_HOST, Server, free_port
 from tests.learner import ALL_PASSED, FIRST, LESSON, run_checks
 
 
+@pytest.mark.slow
 def test_an_owner_signs_in_reviews_uploads_and_practises_and_no_address_is_logged(workspace, tmp_path, browser):
     port, upload = free_port(), secrets.token_hex(16)
     url = f"https://{CLASSROOM_HOST}:{port}/preflab"

@@ -57,6 +57,7 @@ def test_records_are_uploaded_with_their_assets_previewed_and_imported(visit, se
     assert not (server.workspace.scratch / "uploads" / upload_id).exists()
 
 
+@pytest.mark.slow
 def test_columns_and_labels_are_picked_in_the_preview(visit, server):
     page = visit("/data")
     send(page.get_by_label("Choose a file to import"), "data-votes.csv", (EXAMPLES / "votes.csv").read_bytes())
@@ -99,6 +100,7 @@ def test_an_error_points_to_a_control_that_is_there_and_never_to_a_flag(visit):
     expect(page.locator("code")).to_have_text("preflab import FILE --dataset data-numbers --label 0=a --label 1=b")
 
 
+@pytest.mark.slow
 def test_a_guessed_code_page_is_shown_and_can_be_changed(visit):
     page = visit("/data")
     table = "prompt,chosen,rejected\nTea?,Это хороший чай,no\n".encode("cp1251")

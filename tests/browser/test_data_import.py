@@ -75,6 +75,7 @@ def test_an_archived_dataset_takes_nothing_until_it_is_restored(visit, server):
     expect(page.get_by_text("data-old gained 1 pair")).to_be_visible()
 
 
+@pytest.mark.slow
 def test_votes_by_id_are_previewed_with_their_pairs(visit, server, tmp_path):
     (tmp_path / "pairs.jsonl").write_text(jsonl([TRL | {"id": "p1"}]))
     import_file(server.workspace, tmp_path / "pairs.jsonl", "data-judged")
@@ -87,6 +88,7 @@ def test_votes_by_id_are_previewed_with_their_pairs(visit, server, tmp_path):
     expect(page.get_by_text("data-judged gained 0 pairs and 1 judgment")).to_be_visible()
 
 
+@pytest.mark.slow
 def test_a_picture_and_an_oversized_value_are_refused_for_what_they_are(visit):
     page = uploaded(visit, "cat.png", PNG + bytes(range(256)))
     expect(page.get_by_role("alert")).to_have_text("cat.png: It is a PNG image, not a file of rows.")
@@ -95,6 +97,7 @@ def test_a_picture_and_an_oversized_value_are_refused_for_what_they_are(visit):
     expect(page.get_by_role("alert")).to_contain_text("over the limit of 16 MB")
 
 
+@pytest.mark.slow
 def test_a_cell_error_must_be_mended_and_a_total_can_be_dismissed(visit, server, tmp_path):
     table = [list(TRL), list(TRL.values()), ["Total", "", ""], ["1/0?", "=1/0", "None"]]
     (tmp_path / "rows.xlsx").write_bytes(xlsx(rows=table, errors={(3, 1): "#DIV/0!"}))

@@ -447,7 +447,7 @@ def run(seeds, steps, *arguments):
 
 
 def test_sequences(_migrated_sqlite):
-    run(2, 30, _migrated_sqlite)
+    run(1, 30, _migrated_sqlite)
 
 
 @pytest.mark.slow

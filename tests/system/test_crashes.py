@@ -7,7 +7,7 @@ import pytest
 from tests.crashes import SCENARIOS
 
 
-@pytest.mark.parametrize("on_postgres", [False, True], ids=["sqlite", "postgres"])
+@pytest.mark.parametrize("on_postgres", [False, pytest.param(True, marks=pytest.mark.slow)], ids=["sqlite", "postgres"])
 @pytest.mark.parametrize("scenario", SCENARIOS)
 def test_killed_work_is_whole_or_absent_and_can_be_done_again(scenario, on_postgres, postgres, tmp_path):
     def prepared(name):

@@ -22,7 +22,12 @@ def blocks(page):
     return [(language, code) for language, code in BLOCK.findall(PAGES[page]) if language in INTERPRETERS]
 
 
-@pytest.mark.parametrize("page", [page for page in PAGES if blocks(page)], ids=lambda page: page.name)
+def with_commands():
+    for page in filter(blocks, PAGES):
+        yield pytest.param(page, id=page.name, marks=[] if page.name == "README.md" else [pytest.mark.slow])
+
+
+@pytest.mark.parametrize("page", list(with_commands()))
 def test_a_pages_commands_run_in_order(page, tmp_path):
     shutil.copytree(ROOT / "examples", tmp_path / "examples")
     path = f"{Path(sys.executable).parent}{os.pathsep}{os.environ['PATH']}"

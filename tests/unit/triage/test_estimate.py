@@ -30,6 +30,7 @@ def test_without_a_sample_anything_may_be_left_and_after_a_whole_review_nothing(
     assert wrong_left(doubt, ~none, first, first) == Left(0, 0, 0)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(("flipped", "accuracy"), [(0.1, 0.95), (0.3, 0.5)])
 def test_the_interval_covers_the_truth_and_is_no_wider_than_the_samples_own(flipped, accuracy):
     world = Invented(600, flipped=flipped).add_votes("judge", accuracy)
