@@ -1,9 +1,7 @@
 // What differs on a site that `preflab site` wrote, which has no routes and cannot set headers.
-import { h } from "./widget";
+import { h, policyTag } from "./widget";
 
 export const isStaticSite = () => document.documentElement.hasAttribute("data-static-site");
-
-const policy = (content: string) => h("meta", { "http-equiv": "Content-Security-Policy", content });
 
 /**
  * Keeps the page to its own host. Python's worker inherits this policy, and in Firefox `'self'` then matches nothing,
@@ -12,7 +10,7 @@ const policy = (content: string) => h("meta", { "http-equiv": "Content-Security-
 export function confinePage(): void {
   const host = `'self' ${location.origin}`;
   const sources = `default-src ${host}; script-src ${host} 'wasm-unsafe-eval'; img-src ${host} data:; worker-src blob:`;
-  document.head.append(policy(`${sources}; style-src 'unsafe-inline'; base-uri 'none'; form-action 'none'`));
+  document.head.append(policyTag(`${sources}; style-src 'unsafe-inline'; base-uri 'none'; form-action 'none'`));
 }
 
 const frames = new Map<string, Promise<typeof globalThis>>();
@@ -33,7 +31,7 @@ function frameConfinedTo(runtime: string): Promise<typeof globalThis> {
   const folder = `${runtime.replace(/[;,]/g, encodeURIComponent)}/`;
   // Workers come only from blobs, since one that was started from a file would have no policy.
   const content = `default-src 'none'; script-src ${folder} 'wasm-unsafe-eval'; connect-src ${folder}; worker-src blob:`;
-  const srcdoc = policy(content).outerHTML;
+  const srcdoc = policyTag(content).outerHTML;
   return new Promise((resolve) => {
     const onload = () => resolve(frame.contentWindow as Window & typeof globalThis);
     const frame = document.body.appendChild(h("iframe", { hidden: true, srcdoc, onload }));

@@ -80,3 +80,5 @@ export function tryToStore(key: string, value: unknown): boolean {
     return false;
   }
 }
+
+export const policyTag = (content: string) => h("meta", { "http-equiv": "Content-Security-Policy", content });

@@ -1,5 +1,5 @@
 // Where other people's code runs: workers in a frame that has no origin, and a policy that lets nothing be fetched.
-import { h } from "../lib/widget";
+import { h, policyTag } from "../lib/widget";
 import type { FromWorker, ToWorker } from "../worker/protocol";
 import { END, type Supplies, type ToFrame } from "./protocol";
 
@@ -16,8 +16,7 @@ export class Sandbox {
   static async open(runtime: string, signal: AbortSignal): Promise<Sandbox> {
     const { script, supplies } = await download(runtime, signal);
     signal.throwIfAborted();
-    const policy = h("meta", { "http-equiv": "Content-Security-Policy", content: POLICY }).outerHTML;
-    const srcdoc = `${policy}<script type="module">${script}</script>`;
+    const srcdoc = `${policyTag(POLICY).outerHTML}<script type="module">${script}</script>`;
     const frame = h("iframe", { hidden: true, sandbox: "allow-scripts", srcdoc });
     signal.addEventListener("abort", () => frame.remove());
     await new Promise((loaded) => {

@@ -164,9 +164,12 @@ class _Scenario:
         self.barred_content: set[bytes] = set()  # restricted or excluded
         for batch in batches(statements.ever_restricted(connection, dataset)):
             records = statements.records(connection, batch)
-            marked = {id: record for id, record in records.items() if record.marked_restricted}
-            stated = {id: fields for id, fields in self._seen(records).items() if fields.restricted}
-            self.barred_content.update(self._twin_keys(self._derived(marked) | stated).values())
+            restricted = {
+                id: fields
+                for id, fields in self._derived(records).items()
+                if records[id].marked_restricted or (fields.restricted and fields.source in self._live)
+            }
+            self.barred_content.update(self._twin_keys(restricted).values())
         self.barred_content = pair_lookups.with_corrections(connection, dataset, self.barred_content)
         excluded = {id for id, by in exclusions.ever_excluded(connection, dataset.id) if by is None or by in self._live}
         for batch in batches(sorted(excluded)):
@@ -176,17 +179,15 @@ class _Scenario:
         erased = pair_lookups.erased_among(self._connection, records)
         return {id: fields_of(record, self._live) for id, record in records.items() if id not in erased}
 
-    def _seen(self, records: dict[int, PairRecord]) -> dict[int, Fields]:
-        return {id: fields for id, fields in self._derived(records).items() if fields.source in self._live}
-
-    def _twin_keys(self, seen: dict[int, Fields]) -> dict[int, bytes]:
+    def _twin_keys(self, derived: dict[int, Fields]) -> dict[int, bytes]:
         """Files are part of a pair's content, and come and go with their source."""
-        stored = cases.contents_of(self._connection, list(seen))
-        return {id: twin_key(seen[id].pair or pair) for id, pair in stored.items()}
+        stored = cases.contents_of(self._connection, list(derived))
+        return {id: twin_key(derived[id].pair or pair) for id, pair in stored.items()}
 
     def states(self, records: dict[int, PairRecord]) -> dict[int, _PairState]:
         """Of those among these pairs that are in sight."""
-        seen, states = self._seen(records), {}
+        seen = {id: fields for id, fields in self._derived(records).items() if fields.source in self._live}
+        states = {}
         keys = self._twin_keys(seen) if self.barred_content else {}
         histories = judgments.histories(self._connection, list(seen), self._is_live)
         for id, fields in seen.items():
